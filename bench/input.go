@@ -1,0 +1,110 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"sync"
+)
+
+// A generator makes seeded text.
+type generator struct {
+	name string
+	// lines returns a function that appends one line after another.
+	lines func(*rand.Rand) func(dst []byte) []byte
+}
+
+func seeded() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
+
+// randomLines are 99 printable characters and LF.
+var randomLines = generator{"lines", func(r *rand.Rand) func([]byte) []byte {
+	return func(dst []byte) []byte {
+		for range 99 {
+			dst = append(dst, byte('!'+r.IntN('~'-'!'+1)))
+		}
+		return append(dst, '\n')
+	}
+}}
+
+// zipfText has lines of 5 to 20 words. The word of rank k has a chance of about
+// 1/k.
+var zipfText = generator{"zipf", func(r *rand.Rand) func([]byte) []byte {
+	words := vocabulary()
+	rank := rand.NewZipf(r, 1.0001, 1, uint64(len(words)-1))
+	return func(dst []byte) []byte {
+		for range 5 + r.IntN(16) {
+			dst = append(append(dst, words[rank.Uint64()]...), ' ')
+		}
+		dst[len(dst)-1] = '\n'
+		return dst
+	}
+}}
+
+// vocabulary is a million different words of 2 to 10 letters.
+var vocabulary = sync.OnceValue(func() (words []string) {
+	r, seen := seeded(), map[string]bool{}
+	for len(words) < 1_000_000 {
+		letters := make([]byte, 2+r.IntN(9))
+		for i := range letters {
+			letters[i] = byte('a' + r.IntN(26))
+		}
+		if word := string(letters); !seen[word] {
+			seen[word], words = true, append(words, word)
+		}
+	}
+	return words
+})
+
+// input returns the name of a generated file of about the given size.
+func (b *bench) input(g generator, size int64) (string, error) {
+	return b.generate(fmt.Sprintf("%s-%d.txt", g.name, size), func(path string) error {
+		return writeLines(path, g.lines(seeded()), size)
+	})
+}
+
+// manyFiles returns the name of a generated folder of files of about 1 KiB.
+func (b *bench) manyFiles() (string, error) {
+	return b.generate(fmt.Sprintf("files-%d", b.files), func(path string) error {
+		line := zipfText.lines(seeded())
+		for i := range b.files {
+			dir := filepath.Join(path, fmt.Sprintf("%03d", i/1000))
+			if err := os.MkdirAll(dir, 0o777); err != nil {
+				return err
+			}
+			if err := writeLines(filepath.Join(dir, fmt.Sprintf("%03d.txt", i%1000)), line, 1<<10); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// generate calls write unless an earlier run has made the input whole.
+func (b *bench) generate(name string, write func(path string) error) (string, error) {
+	path := b.path(name)
+	if _, err := os.Stat(path); err == nil {
+		return name, nil
+	}
+	fmt.Println("  generating", path)
+	if err := write(path + ".partial"); err != nil {
+		return "", err
+	}
+	return name, os.Rename(path+".partial", path)
+}
+
+func writeLines(path string, line func([]byte) []byte, size int64) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	w := bufio.NewWriterSize(file, int(min(2*size, 1<<20)))
+	for size > 0 && err == nil {
+		var n int
+		n, err = w.Write(line(w.AvailableBuffer()))
+		size -= int64(n)
+	}
+	return errors.Join(w.Flush(), file.Close())
+}

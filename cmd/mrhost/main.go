@@ -1,0 +1,79 @@
+// Command mrhost runs MapReduce jobs whose map functions are WebAssembly.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mrhost/mrhost/host"
+	"github.com/mrhost/mrhost/internal/diag"
+	"github.com/mrhost/mrhost/internal/version"
+)
+
+// An exitStatus is the error of a command that has said what went wrong.
+type exitStatus int
+
+const (
+	jobFailed   exitStatus = 1
+	wrongUsage  exitStatus = 2 // the command line or the job file; nothing ran
+	interrupted exitStatus = 130
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+func main() {
+	host.Main()
+	os.Exit(execute())
+}
+
+func execute() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
+
+	root := &cobra.Command{
+		Use:           "mrhost",
+		Short:         "mrhost runs MapReduce jobs whose map functions are WebAssembly",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(runCommand(), versionCommand())
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	status, reported := errors.AsType[exitStatus](err)
+	if !reported {
+		status = wrongUsage
+		cmd.PrintErrf("%s\nSee %s --help.\n", printableLines(err.Error()), cmd.CommandPath())
+	}
+	return int(status)
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), "mrhost %s %s/%s\n", version.Number, runtime.GOOS, runtime.GOARCH)
+			return err
+		},
+	}
+}
+
+func printableLines(text string) string {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	for i, line := range lines {
+		lines[i] = diag.Printable(line)
+	}
+	return strings.Join(lines, "\n")
+}

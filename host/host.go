@@ -1,0 +1,164 @@
+// Package host runs mrhost jobs from a Go program.
+//
+//	func main() {
+//		host.Main()
+//		jobs, err := host.Load("jobs.toml")
+//		...
+//		results, err := jobs.Run(ctx, host.Options{})
+//	}
+//
+// Errors name the place and the remedy, over several lines, and are safe to
+// print to a terminal.
+package host
+
+import (
+	"context"
+	"errors"
+	"io"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/mrhost/mrhost/internal/diag"
+	"github.com/mrhost/mrhost/internal/jobfile"
+	"github.com/mrhost/mrhost/internal/plan"
+	"github.com/mrhost/mrhost/internal/worker"
+)
+
+var mainCalled atomic.Bool
+
+// Main must be the first call in main, or in TestMain. Jobs run in worker
+// processes, which are the same program started again. In those, Main does the
+// work and never returns. Otherwise it returns at once.
+func Main() {
+	worker.Serve()
+	mainCalled.Store(true)
+}
+
+// Jobs are the checked jobs of one job file.
+type Jobs struct {
+	jobs []jobfile.Job
+}
+
+// Load reads and checks a job file.
+func Load(path string) (*Jobs, error) {
+	jobs, err := jobfile.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	return &Jobs{jobs}, nil
+}
+
+// Parse is like [Load] for the text of a job file. Relative paths start at dir.
+func Parse(toml []byte, dir string) (*Jobs, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	jobs, err := jobfile.Parse("job file", toml, dir)
+	if err != nil {
+		return nil, err
+	}
+	return &Jobs{jobs}, nil
+}
+
+// Options change how jobs run. The zero value runs all jobs as they are written.
+type Options struct {
+	// Jobs names the jobs to run, along with those whose output they read.
+	Jobs []string
+	// Workers is the number of worker processes; 0 means one for each core.
+	Workers int
+	// Params are set in every job, over those of the job file.
+	Params map[string]string
+	// Input and Output replace those of one job: the only one in Jobs, or in the
+	// file. They start at the current folder.
+	Input  []string
+	Output string
+	// WorkDir holds spills. The default is .mrhost beside the job file.
+	WorkDir string
+	// Log gets the last lines that the modules of each task logged, when the
+	// task ends.
+	Log io.Writer
+	// Finished is called with each job's result as soon as it is known.
+	Finished func(Result)
+}
+
+// A State says how a job ended.
+type State string
+
+// The states of a job.
+const (
+	Done   State = "done"
+	Failed State = "failed"
+	NotRun State = "not_run" // a job that it reads from did not finish, or the run was cancelled
+)
+
+// A Result is the outcome of one job.
+type Result struct {
+	Name     string
+	State    State
+	Err      error // why it failed
+	Duration time.Duration
+	Output   string // as the job file or Options.Output names it
+
+	// Counters are mrhost's own, such as "output_records", and UserCounters
+	// those of the modules. Of a failed job they cover the finished tasks.
+	Counters, UserCounters map[string]int64
+	// Warnings are things about a finished job that may be mistakes.
+	Warnings []string
+}
+
+// Run runs the jobs, each after those whose output it reads, and returns a
+// result for each. The error joins those of the failed jobs, and that of ctx.
+// If the options are wrong, nothing runs and there are no results.
+func (j *Jobs) Run(ctx context.Context, opts Options) ([]Result, error) {
+	if !mainCalled.Load() {
+		return nil, errors.New("host: call host.Main first in main, so that this program can serve as its own worker")
+	}
+	r, err := newRun(j.jobs, opts)
+	if err != nil {
+		return nil, err
+	}
+
+	var results []Result
+	var unfinished []*jobfile.Job
+	var errs []error
+	for i := range r.jobs {
+		job := &r.jobs[i]
+		result := Result{
+			Name: job.Name, State: NotRun, Output: job.Output.Text,
+			Counters: new(plan.Counters).ByName(), UserCounters: map[string]int64{},
+		}
+		if ctx.Err() == nil && !slices.ContainsFunc(unfinished, job.Reads) {
+			start := time.Now()
+			result.State = Done
+			if err := r.runJob(ctx, job, &result); err != nil {
+				result.State, result.Err = Failed, explain(ctx, job, err)
+				errs = append(errs, result.Err)
+			}
+			result.Duration = time.Since(start)
+		}
+		if result.State != Done {
+			unfinished = append(unfinished, job)
+		}
+		if opts.Finished != nil {
+			opts.Finished(result)
+		}
+		results = append(results, result)
+	}
+	if len(unfinished) > 0 {
+		errs = append(errs, ctx.Err())
+	}
+	return results, errors.Join(errs...)
+}
+
+// explain completes the error of a failed job.
+func explain(ctx context.Context, job *jobfile.Job, err error) error {
+	e := diag.From(err)
+	if ctx.Err() != nil {
+		e = diag.New("interrupted; the output is as it was before")
+	}
+	e.Job = job.Name
+	return e
+}

@@ -1,0 +1,163 @@
+package host
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/mrhost/mrhost/internal/diag"
+	"github.com/mrhost/mrhost/internal/input"
+	"github.com/mrhost/mrhost/internal/jobfile"
+	"github.com/mrhost/mrhost/internal/output"
+	"github.com/mrhost/mrhost/internal/plan"
+	"github.com/mrhost/mrhost/internal/store"
+	"github.com/mrhost/mrhost/internal/watch"
+	"github.com/mrhost/mrhost/internal/worker"
+)
+
+// A coordinator takes one job from its input to its committed output. It runs
+// no guest code itself.
+type coordinator struct {
+	*run
+	plan  plan.Plan
+	store store.Folder
+
+	// What the finished tasks add up to.
+	parts        [][]string // by task
+	counters     plan.Counters
+	userCounters plan.UserCounters
+	lineBreaks   bool
+}
+
+// runJob runs a job, and fills in the counters and warnings of its result.
+func (r *run) runJob(ctx context.Context, job *jobfile.Job, result *Result) (err error) {
+	c := &coordinator{run: r, plan: plan.Plan{Job: *job, Start: r.start}, userCounters: plan.UserCounters{}}
+	if c.plan.Files, err = input.List(job, r.WorkDir); err != nil {
+		return err
+	}
+	stage, err := output.Begin(job.Output.Text, job.Output.Abs())
+	if err != nil {
+		return err
+	}
+	defer func() { result.warnIf(stage.Close()) }()
+	if err := c.createStore(stage.Target()); err != nil {
+		return err
+	}
+	defer func() { result.warnIf(os.RemoveAll(string(c.store))) }()
+
+	if err := c.prepare(ctx, stage.Parts()); err != nil {
+		return err
+	}
+	err = c.runTasks(ctx)
+	result.Counters = c.counters.ByName()
+	for name, n := range c.userCounters {
+		result.UserCounters[name] = *n
+	}
+	if err := errors.Join(err, ctx.Err()); err != nil {
+		return err
+	}
+
+	if c.lineBreaks {
+		result.Warnings = append(result.Warnings, "some pairs hold a line break, so the output has more lines than pairs")
+	}
+	if job.MapOnly() && job.Partitions > 1 {
+		result.Warnings = append(result.Warnings, "partitions applies only to a job that reduces; this one has a part file for each split")
+	}
+	var parts []string
+	for _, names := range c.parts {
+		parts = append(parts, names...)
+	}
+	return stage.Commit(parts, c.record(result))
+}
+
+func (r *Result) warnIf(cleanUp error) {
+	if cleanUp != nil {
+		r.Warnings = append(r.Warnings, diag.Printable("cannot clean up: "+cleanUp.Error()))
+	}
+}
+
+// createStore makes the job's folder in the work folder. It is named after the
+// output, whose lock therefore guards it, so anything in it is a dead run's.
+func (c *coordinator) createStore(target string) error {
+	if workDir, _ := output.Resolve(c.WorkDir); jobfile.Within(workDir, target) {
+		return diag.New("the work folder lies inside the output").In(c.WorkDir).Fix("Choose another with --work-dir.")
+	}
+	sum := sha256.Sum256([]byte(target))
+	dir := filepath.Join(c.WorkDir, fmt.Sprintf("job-%x", sum[:8]))
+	c.store = store.Folder(dir)
+	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(c.WorkDir, 0o777), os.MkdirAll(dir, 0o700)); err != nil {
+		return diag.New("cannot use the work folder: %v", diag.Cause(err)).In(c.WorkDir).Fix("Choose another with --work-dir.")
+	}
+	return nil
+}
+
+// prepare completes the plan and saves it.
+func (c *coordinator) prepare(ctx context.Context, partsDir string) error {
+	if err := c.loadModules(ctx); err != nil {
+		return err
+	}
+	c.plan.Parts = partsDir
+	c.counters[plan.Splits] = c.plan.Cut(c.Workers)
+	c.counters[plan.InputFiles] = int64(len(c.plan.Files))
+	for _, file := range c.plan.Files {
+		c.counters[plan.InputBytes] += file.Size
+	}
+	c.parts = make([][]string, c.plan.Tasks())
+	return c.plan.Save(c.store)
+}
+
+func (c *coordinator) runTasks(ctx context.Context) error {
+	pool := worker.NewPool(string(c.store), &c.plan, c.Workers)
+	defer pool.Close()
+	defer func() { c.counters[plan.Retries] = pool.Retries() }()
+	if err := pool.Run(ctx, 0, len(c.plan.Maps), c.taskDone); err != nil {
+		return err
+	}
+	return pool.Run(ctx, len(c.plan.Maps), c.plan.Tasks(), c.taskDone)
+}
+
+func (c *coordinator) taskDone(task int) error {
+	m, err := plan.LoadManifest(c.store, task)
+	if err != nil {
+		return err
+	}
+	c.parts[task] = m.Parts
+	c.counters.Add(m.Counters)
+	c.lineBreaks = c.lineBreaks || m.LineBreaks
+	for name, n := range m.UserCounters {
+		if err := c.userCounters.Add([]byte(name), *n); err != nil {
+			return err
+		}
+	}
+	if c.Log != nil {
+		for line := range strings.Lines(m.Log) {
+			// A log that cannot be shown is no reason to fail the job.
+			_, _ = fmt.Fprintln(c.Log, diag.Printable(fmt.Sprintf("%s, task %d: %s", c.plan.Job.Name, task, strings.TrimRight(line, "\r\n"))))
+		}
+	}
+	return nil
+}
+
+// record returns what _job.json says of the job.
+func (c *coordinator) record(result *Result) output.Record {
+	job := &c.plan.Job
+	step := func(role watch.Role) *output.Step {
+		if name := c.plan.Step(role).String(); name != "" {
+			return &output.Step{Name: name, SHA256: c.plan.Modules[role].SHA256}
+		}
+		return nil
+	}
+	record := output.Record{
+		Name: job.Name, Map: step(watch.Map), Combine: step(watch.Combine), Reduce: step(watch.Reduce), Params: job.Params,
+		Format: string(job.Format), RecordSeparator: job.RecordSeparator, SplitSize: job.SplitSize,
+		Counters: result.Counters, UserCounters: result.UserCounters,
+	}
+	for _, entry := range job.Input {
+		record.Input = append(record.Input, entry.Text)
+	}
+	return record
+}

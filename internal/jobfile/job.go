@@ -1,0 +1,62 @@
+// Package jobfile reads a job file into checked jobs.
+package jobfile
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/mrhost/mrhost/reader"
+)
+
+// A Job is one [[job]] with its defaults filled in. docs/jobs.md gives the
+// meaning of each key.
+type Job struct {
+	Name   string
+	Dir    string // the job file's folder, absolute
+	Input  []Path
+	Output Path
+
+	Map, Combine, Reduce Step
+	Params               map[string]string
+
+	Format          reader.Format // empty: by suffix
+	RecordSeparator string
+	Partitions      int
+	SplitSize       int64
+	SortBuffer      int64
+	SpillAt         float64
+	MaxRecord       int64
+	ModuleMemory    int64
+	Timeout         time.Duration
+}
+
+// DefaultSplitSize is the default of split_size.
+const DefaultSplitSize = 16 << 20
+
+func defaultJob(dir string) Job {
+	return Job{
+		Dir:          dir,
+		Partitions:   1,
+		SplitSize:    DefaultSplitSize,
+		SortBuffer:   100 << 20,
+		SpillAt:      0.8,
+		MaxRecord:    64 << 20,
+		ModuleMemory: 1 << 30,
+		Timeout:      5 * time.Minute,
+	}
+}
+
+// MapOnly reports whether the job has no reducer, and so sorts nothing.
+func (j *Job) MapOnly() bool { return j.Reduce == Step{} }
+
+// A Step is a built-in, a module, or neither.
+type Step struct {
+	Builtin string
+	Module  Path
+}
+
+// IsModule reports whether the step is a module.
+func (s Step) IsModule() bool { return s.Module.Text != "" }
+
+// String returns the step as the job file names it.
+func (s Step) String() string { return cmp.Or(s.Builtin, s.Module.Text) }

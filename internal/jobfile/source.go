@@ -1,0 +1,88 @@
+package jobfile
+
+import (
+	"fmt"
+	"sort"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/mrhost/mrhost/internal/diag"
+)
+
+// A source is the text of a job file. It puts errors in their place.
+type source struct {
+	name, text string
+	keys       []toml.Key // of every header and assignment, in order
+}
+
+// A table is a table at the top level, or one element of an array of them.
+type table struct {
+	name  string
+	index int
+}
+
+// at places err at a key of a table, or at its header if key is empty or not
+// written there.
+func (s *source) at(err error, t table, key string) error {
+	found, headers := -1, 0
+	for i, k := range s.keys {
+		if k[0] != t.name {
+			continue
+		}
+		if len(k) == 1 {
+			headers++
+		}
+		if max(headers-1, 0) != t.index {
+			continue
+		}
+		if len(k) > 1 && k[1] == key {
+			found = i
+			break
+		}
+		if found < 0 {
+			found = i
+		}
+	}
+	if found < 0 {
+		return diag.From(err).In(s.name)
+	}
+	return s.atLine(diag.From(err), s.lineOf(found))
+}
+
+// lineOf returns the line of the statement that holds the n-th key.
+//
+// The TOML library keeps no positions for the elements of an array of tables.
+// But a statement starts where the text before it is a whole document, and the
+// one that we want is the last before which there are at most n keys.
+func (s *source) lineOf(n int) int {
+	var starts []int // of the lines that may start a statement
+	offset := 0
+	for line := range strings.Lines(s.text) {
+		if strings.ContainsAny(line, "=[") {
+			starts = append(starts, offset)
+		}
+		offset += len(line)
+	}
+	statement := func(i int) (start, keysBefore int) {
+		for ; i > 0; i-- {
+			if meta, err := toml.Decode(s.text[:starts[i]], new(map[string]any)); err == nil {
+				return starts[i], len(meta.Keys())
+			}
+		}
+		return starts[0], 0
+	}
+	start, _ := statement(sort.Search(len(starts), func(i int) bool {
+		_, keys := statement(i)
+		return keys > n
+	}) - 1)
+	return 1 + strings.Count(s.text[:start], "\n")
+}
+
+// atLine places e at a line, and quotes the line.
+func (s *source) atLine(e *diag.Error, line int) *diag.Error {
+	if lines := strings.Split(s.text, "\n"); line >= 1 && line <= len(lines) {
+		e.Note(fmt.Sprintf("line %d", line), diag.Excerpt([]byte(strings.TrimSpace(lines[line-1]))))
+	}
+	return e.At(diag.Place{File: s.name, Line: int64(line)})
+}

@@ -1,0 +1,41 @@
+// Package keys decides how keys are ordered and which partition each goes to.
+package keys
+
+import (
+	"encoding/binary"
+
+	"github.com/zeebo/xxh3"
+)
+
+// Hash returns the hash partitioner: XXH3-64 of the key, modulo partitions.
+func Hash(partitions int) func(key []byte) int {
+	if partitions == 1 {
+		return func([]byte) int { return 0 }
+	}
+	return func(key []byte) int { return int(xxh3.Hash(key) % uint64(partitions)) }
+}
+
+// PrefixBytes is the number of a key's bytes that its [Prefix] holds.
+const PrefixBytes = 7
+
+// Prefix packs the start of a key into a number that orders as keys do:
+//
+//	| 7 bytes of the key, padded with zeros | length, or 8 if longer |
+//
+// The length tells "a" from "a\x00". Keys with the same prefix are equal,
+// unless it is [Incomplete].
+func Prefix(key []byte) uint64 {
+	if len(key) > PrefixBytes {
+		return binary.BigEndian.Uint64(key)&^0xff | (PrefixBytes + 1)
+	}
+	prefix := uint64(len(key))
+	for i, b := range key {
+		prefix |= uint64(b) << (56 - 8*i)
+	}
+	return prefix
+}
+
+// Incomplete reports whether a key has more bytes than its prefix holds.
+func Incomplete(prefix uint64) bool {
+	return prefix&0xff > PrefixBytes
+}

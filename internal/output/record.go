@@ -1,0 +1,76 @@
+package output
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/mrhost/mrhost/internal/diag"
+)
+
+// The files of an output folder, beside its parts.
+const (
+	RecordName  = "_job.json"
+	SuccessName = "_SUCCESS"
+)
+
+// recordVersion is the version of the format of _job.json. It changes only when
+// a field changes its meaning; new fields leave it as it is.
+const recordVersion = 1
+
+// A Record is the content of _job.json, which docs/output.md describes.
+type Record struct {
+	Version int    `json:"version"`
+	Mrhost  string `json:"mrhost"`
+
+	Name    string            `json:"name"`
+	Input   []string          `json:"input"`
+	Map     *Step             `json:"map,omitempty"`
+	Combine *Step             `json:"combine,omitempty"`
+	Reduce  *Step             `json:"reduce,omitempty"`
+	Params  map[string]string `json:"params,omitempty"`
+
+	Format          string `json:"format,omitempty"`
+	RecordSeparator string `json:"record_separator,omitempty"`
+	SplitSize       int64  `json:"split_size"`
+
+	OutputFormat string           `json:"output_format"`
+	Parts        []Part           `json:"parts"`
+	Counters     map[string]int64 `json:"counters"`
+	UserCounters map[string]int64 `json:"user_counters"`
+}
+
+// A Step is a built-in, or a module with the digest of its WebAssembly.
+type Step struct {
+	Name   string `json:"name"`
+	SHA256 string `json:"sha256,omitempty"`
+}
+
+// A Part is one part file.
+type Part struct {
+	Name  string `json:"name"`
+	Bytes int64  `json:"bytes"`
+}
+
+// ReadRecord returns the record of a folder that mrhost wrote, and nil for any
+// other folder.
+func ReadRecord(dir string) (*Record, error) {
+	path := filepath.Join(dir, RecordName)
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var r Record
+	err = json.Unmarshal(data, &r)
+	switch {
+	case r.Mrhost != "" && r.Version > recordVersion:
+		return nil, diag.New("the folder was written by mrhost %s, in a newer format", r.Mrhost).In(path).Fix("Use that version or a later one.")
+	case err != nil || r.Mrhost == "" || r.Version < 1:
+		return nil, nil //nolint:nilerr // someone else's file of the same name
+	}
+	return &r, nil
+}

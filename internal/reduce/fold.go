@@ -1,0 +1,153 @@
+// Package reduce holds the built-in reducers.
+//
+// All but identity are folds. Each value becomes a partial result, and the
+// partial results of neighbouring stretches of a key's values are joined until
+// one is left. Joining is associative, so the combine table, a spill and the
+// final merge may each do any part of the work and the answer is the same.
+package reduce
+
+import (
+	"bytes"
+
+	"github.com/mrhost/mrhost/internal/diag"
+)
+
+// The names of the built-in reducers.
+const (
+	Sum      = "sum"
+	Count    = "count"
+	Min      = "min"
+	Max      = "max"
+	First    = "first"
+	Last     = "last"
+	Identity = "identity"
+)
+
+// Names lists the built-in reducers.
+var Names = []string{Sum, Count, Min, Max, First, Last, Identity}
+
+// A Fold computes one built-in reducer. The bytes that a method returns are
+// its argument, or a buffer that lasts until that method is called again. A
+// Fold is not safe for concurrent use.
+type Fold interface {
+	// Partial returns the result for a group that holds only this pair. It
+	// fails if the value should be a number and is not.
+	Partial(key, value []byte) ([]byte, error)
+	// Join returns the result for an earlier stretch followed by a later one.
+	// The arguments must not be what Join last returned.
+	Join(earlier, later []byte) []byte
+}
+
+// NewFold returns the fold of a built-in reducer, or nil if name has none.
+func NewFold(name string) Fold {
+	switch name {
+	case Sum:
+		return new(sum)
+	case Count:
+		return new(count)
+	case Min:
+		return extreme{name, -1}
+	case Max:
+		return extreme{name, +1}
+	case First:
+		return pick{last: false}
+	case Last:
+		return pick{last: true}
+	}
+	return nil
+}
+
+var tab = []byte{'\t'}
+
+// sum adds values field by field. A field that a value lacks adds nothing.
+type sum struct {
+	partial, joined []byte
+}
+
+func (s *sum) Partial(key, value []byte) ([]byte, error) {
+	s.partial = s.partial[:0]
+	for field := range bytes.SplitSeq(value, tab) {
+		n, err := parseNumber(field)
+		if err != nil {
+			return nil, numberError(Sum, key, value, field, err)
+		}
+		s.partial = append(appendSum(s.partial, n, number{}), '\t')
+	}
+	return s.partial[:len(s.partial)-1], nil
+}
+
+func (s *sum) Join(earlier, later []byte) []byte {
+	s.joined = s.joined[:0]
+	for len(earlier) > 0 || len(later) > 0 {
+		var a, b []byte
+		a, earlier, _ = bytes.Cut(earlier, tab)
+		b, later, _ = bytes.Cut(later, tab)
+		s.joined = append(appendSum(s.joined, checkedNumber(a), checkedNumber(b)), '\t')
+	}
+	return s.joined[:len(s.joined)-1]
+}
+
+// count is a sum of ones.
+type count struct{ sum }
+
+var one = []byte{'1'}
+
+func (*count) Partial(_, _ []byte) ([]byte, error) { return one, nil }
+
+// extreme keeps the earliest value whose first field is the least or greatest.
+type extreme struct {
+	name string
+	sign int // of the comparison by which a later value wins
+}
+
+func (e extreme) Partial(key, value []byte) ([]byte, error) {
+	field := firstField(value)
+	if _, err := parseNumber(field); err != nil {
+		return nil, numberError(e.name, key, value, field, err)
+	}
+	return value, nil
+}
+
+func (e extreme) Join(earlier, later []byte) []byte {
+	if compare(checkedNumber(firstField(later)), checkedNumber(firstField(earlier))) == e.sign {
+		return later
+	}
+	return earlier
+}
+
+func firstField(value []byte) []byte {
+	field, _, _ := bytes.Cut(value, tab)
+	return field
+}
+
+// pick keeps the first or the last value.
+type pick struct{ last bool }
+
+func (pick) Partial(_, value []byte) ([]byte, error) { return value, nil }
+
+func (p pick) Join(earlier, later []byte) []byte {
+	if p.last {
+		return later
+	}
+	return earlier
+}
+
+// A NumberError reports a value that should be a number and is not. It has no
+// place: whoever knows the record adds that.
+type NumberError struct{ err *diag.Error }
+
+func (e NumberError) Error() string { return e.err.Error() }
+func (e NumberError) Unwrap() error { return e.err }
+
+func numberError(reducer string, key, value, field []byte, why error) error {
+	err := diag.New(`%s needs numbers, and "%s" %v`, reducer, diag.Excerpt(field), why).
+		Fix("Numbers look like 12, -0.50 or 1e-05, with no units or commas. Correct the value, or have a mapper convert it.")
+	switch {
+	case len(value) == 0:
+		err = diag.New("%s needs numbers, and the value is empty", reducer).
+			Fix(`To count pairs, use reduce = "count". To read each line as a key, a tab and a value, set format = "kv".`)
+	case len(field) == 0:
+		err.Summary = reducer + " needs numbers, and a field of the value is empty"
+	}
+	return NumberError{err.Note("key", diag.Excerpt(key)).Note("value", diag.Excerpt(value))}
+}

@@ -1,0 +1,160 @@
+package reduce
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"math/big"
+	"strconv"
+)
+
+// Limits on the numbers in a job's values. They bound the cost of one
+// addition. Totals are not held to them.
+const (
+	maxDigits   = 1000
+	maxExponent = 1000
+)
+
+var (
+	errSyntax = errors.New("is not a number")
+	errRange  = errors.New("has over 1,000 digits or an exponent beyond ±1,000")
+)
+
+// A number is decimal text, cut into its parts: ±whole.fraction × 10^exponent.
+// The zero number is 0.
+type number struct {
+	negative        bool
+	whole, fraction []byte
+	exponent        int
+}
+
+// parseNumber accepts forms such as 12, -0.50, +.5 and 1e-05, with spaces
+// around them. With errRange for too many digits, the number is still right.
+func parseNumber(text []byte) (n number, err error) {
+	text = bytes.Trim(text, " ")
+	n.negative, text = cutSign(text)
+	n.whole, text = cutDigits(text)
+	if len(text) > 0 && text[0] == '.' {
+		n.fraction, text = cutDigits(text[1:])
+	}
+	digits := len(n.whole) + len(n.fraction)
+	if digits == 0 {
+		return n, errSyntax
+	}
+	if len(text) > 0 {
+		if text[0] != 'e' && text[0] != 'E' {
+			return n, errSyntax
+		}
+		if n.exponent, err = strconv.Atoi(string(text[1:])); errors.Is(err, strconv.ErrSyntax) {
+			return n, errSyntax
+		}
+	}
+	if digits > maxDigits || n.exponent > maxExponent || n.exponent < -maxExponent {
+		return n, errRange
+	}
+	return n, nil
+}
+
+// checkedNumber parses text that has been checked before, or is a total.
+func checkedNumber(text []byte) number {
+	n, _ := parseNumber(text)
+	return n
+}
+
+func cutSign(text []byte) (negative bool, rest []byte) {
+	if len(text) > 0 && (text[0] == '-' || text[0] == '+') {
+		return text[0] == '-', text[1:]
+	}
+	return false, text
+}
+
+func cutDigits(text []byte) (digits, rest []byte) {
+	i := 0
+	for i < len(text) && text[i]-'0' <= 9 {
+		i++
+	}
+	return text[:i], text[i:]
+}
+
+// decimals is the number of digits after the point once n is written out.
+func (n *number) decimals() int {
+	return max(0, len(n.fraction)-n.exponent)
+}
+
+// zeros is how many zeros follow n's digits in n × 10^decimals.
+func (n *number) zeros(decimals int) int {
+	return decimals + n.exponent - len(n.fraction)
+}
+
+// small returns n × 10^decimals if that has at most 18 digits, so that any two
+// such numbers add up without overflow.
+func (n *number) small(decimals int) (units int64, ok bool) {
+	zeros := n.zeros(decimals)
+	if len(n.whole)+len(n.fraction)+zeros > 18 {
+		return 0, false
+	}
+	for _, digit := range n.whole {
+		units = units*10 + int64(digit-'0')
+	}
+	for _, digit := range n.fraction {
+		units = units*10 + int64(digit-'0')
+	}
+	for range zeros {
+		units *= 10
+	}
+	if n.negative {
+		units = -units
+	}
+	return units, true
+}
+
+// large returns n × 10^decimals.
+func (n *number) large(decimals int) *big.Int {
+	digits := bytes.Join([][]byte{{'0'}, n.whole, n.fraction, bytes.Repeat([]byte{'0'}, n.zeros(decimals))}, nil)
+	units, _ := new(big.Int).SetString(string(digits), 10)
+	if n.negative {
+		units.Neg(units)
+	}
+	return units
+}
+
+// compare returns -1, 0 or +1 as a is less than, equal to or greater than b.
+func compare(a, b number) int {
+	decimals := max(a.decimals(), b.decimals())
+	x, xOK := a.small(decimals)
+	y, yOK := b.small(decimals)
+	if xOK && yOK {
+		return cmp.Compare(x, y)
+	}
+	return a.large(decimals).Cmp(b.large(decimals))
+}
+
+// appendSum appends a + b exactly, with as many decimals as the longer has.
+func appendSum(dst []byte, a, b number) []byte {
+	decimals := max(a.decimals(), b.decimals())
+	start := len(dst)
+	x, xOK := a.small(decimals)
+	y, yOK := b.small(decimals)
+	if xOK && yOK {
+		dst = strconv.AppendInt(dst, x+y, 10)
+	} else {
+		dst = new(big.Int).Add(a.large(decimals), b.large(decimals)).Append(dst, 10)
+	}
+	if decimals == 0 {
+		return dst
+	}
+	if dst[start] == '-' {
+		start++
+	}
+	// Make room for the point, and for zeros before the digits if they are few.
+	zeros := max(0, decimals+1-(len(dst)-start))
+	dst = append(dst, make([]byte, zeros+1)...)
+	copy(dst[start+zeros:], dst[start:])
+	for i := range zeros {
+		dst[start+i] = '0'
+	}
+	point := len(dst) - 1 - decimals
+	copy(dst[point+1:], dst[point:])
+	dst[point] = '.'
+	return dst
+}

@@ -1,0 +1,78 @@
+// Package sandbox compiles and runs WebAssembly modules. It is the only
+// importer of wazero.
+//
+// A guest gets the imports of mrhost_v1 and WASI preview 1, with no files, no
+// network, no environment, virtual clocks and seeded random bytes.
+//
+// Nothing here can stop a running guest: wazero's way to do so makes guests
+// several times slower. Package worker kills the process instead.
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"os"
+	"runtime"
+
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/experimental"
+	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
+)
+
+// A Module is compiled code from which any number of instances can run, at the
+// same time too.
+type Module struct {
+	runtime  wazero.Runtime
+	cache    wazero.CompilationCache
+	compiled wazero.CompiledModule
+}
+
+// Compile compiles a module and checks that it can run, without running any of
+// it. The native code is kept in cacheDir, a private folder for this module
+// alone, which makes the next Compile fast. The caller must Close the module.
+func Compile(wasm []byte, cacheDir string) (*Module, error) {
+	if err := checkHeader(wasm); err != nil {
+		return nil, err
+	}
+	m, err := compile(wasm, cacheDir)
+	if err != nil && os.RemoveAll(cacheDir) == nil {
+		m, err = compile(wasm, cacheDir) // in case the cache was to blame
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := m.checkInterface(); err != nil {
+		return nil, errors.Join(err, m.Close())
+	}
+	return m, nil
+}
+
+func compile(wasm []byte, cacheDir string) (_ *Module, err error) {
+	ctx := experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
+	m := new(Module)
+	if m.cache, err = wazero.NewCompilationCacheWithDir(cacheDir); err != nil {
+		return nil, err
+	}
+	m.runtime = wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().WithCompilationCache(m.cache))
+	defer func() {
+		if err != nil {
+			_ = m.Close() // the first error says it all
+		}
+	}()
+	if _, err := wasi_snapshot_preview1.Instantiate(ctx, m.runtime); err != nil {
+		return nil, err
+	}
+	if err := instantiateImports(ctx, m.runtime); err != nil {
+		return nil, err
+	}
+	if m.compiled, err = m.runtime.CompileModule(ctx, wasm); err != nil {
+		return nil, invalid(err)
+	}
+	return m, nil
+}
+
+// Close frees the module's code. No instance may be running.
+func (m *Module) Close() error {
+	ctx := context.Background()
+	return errors.Join(m.runtime.Close(ctx), m.cache.Close(ctx))
+}

@@ -1,0 +1,113 @@
+// Package task runs one map or reduce task.
+//
+// Every way of running a job has the same contract: given a store with a plan
+// in it and a task number, read from the store and write to the store. A task
+// writes under names unique to its attempt, and last of all its manifest.
+package task
+
+import (
+	"crypto/rand"
+	"fmt"
+	"path/filepath"
+	"sync"
+
+	"github.com/mrhost/mrhost/internal/output"
+	"github.com/mrhost/mrhost/internal/plan"
+	"github.com/mrhost/mrhost/internal/runfile"
+	"github.com/mrhost/mrhost/internal/sandbox"
+	"github.com/mrhost/mrhost/internal/store"
+	"github.com/mrhost/mrhost/internal/watch"
+)
+
+// An Order asks for one attempt at a task.
+type Order struct {
+	Task int
+	// OneByOne gives guests one record in each batch. It tells a batch of slow
+	// records from one record that passes the timeout.
+	OneByOne bool
+}
+
+// A Runner runs the tasks of one plan, one at a time.
+type Runner struct {
+	store   store.Store
+	plan    *plan.Plan
+	board   *watch.Board
+	modules [watch.Roles]*sandbox.Module // each loaded at its first use
+	runs    []runfile.Run                // of all map tasks, once a reduce task has read them
+}
+
+// NewRunner returns a runner for the plan in a store. It shows on the board
+// where its guests are.
+func NewRunner(st store.Store, board *watch.Board) (*Runner, error) {
+	p, err := plan.Load(st)
+	if err != nil {
+		return nil, err
+	}
+	return &Runner{store: st, plan: p, board: board}, nil
+}
+
+// Run makes one attempt at a task. If it returns nil, the manifest exists.
+func (r *Runner) Run(order Order) (err error) {
+	a := &attempt{
+		Runner:   r,
+		Order:    order,
+		name:     fmt.Sprintf("task-%d-%s", order.Task, rand.Text()[:10]),
+		manifest: plan.Manifest{UserCounters: plan.UserCounters{}},
+	}
+	if order.Task < len(r.plan.Maps) {
+		err = a.runMap()
+	} else {
+		err = a.runReduce(order.Task - len(r.plan.Maps))
+	}
+	if err != nil {
+		return err
+	}
+	a.manifest.Log = a.log.String()
+	return a.manifest.Save(r.store, order.Task)
+}
+
+func (r *Runner) module(role watch.Role) (*sandbox.Module, error) {
+	if r.modules[role] == nil {
+		m := r.plan.Modules[role]
+		wasm, err := r.store.Get(m.File)
+		if err != nil {
+			return nil, err
+		}
+		if r.modules[role], err = sandbox.Compile(wasm, m.CacheDir); err != nil {
+			return nil, err
+		}
+	}
+	return r.modules[role], nil
+}
+
+// An attempt is one run of a task.
+type attempt struct {
+	*Runner
+	Order
+	name     string // starts the name of each file that it writes
+	manifest plan.Manifest
+
+	// mu guards log and manifest.UserCounters: a combiner runs beside the mapper.
+	mu  sync.Mutex
+	log tail
+}
+
+// writePart adds a part file to the task's result, filled by write.
+func (a *attempt) writePart(write func(*output.Text) error) error {
+	name := fmt.Sprintf("%s-%d", a.name, len(a.manifest.Parts))
+	part, err := output.CreateText(filepath.Join(a.plan.Parts, name))
+	if err != nil {
+		return err
+	}
+	defer part.Abandon()
+	if err := write(part); err != nil {
+		return err
+	}
+	if err := part.Finish(); err != nil {
+		return err
+	}
+	a.manifest.Parts = append(a.manifest.Parts, name)
+	a.manifest.Counters[plan.OutputRecords] += part.Pairs
+	a.manifest.LineBreaks = a.manifest.LineBreaks || part.HasLineBreaks()
+	return nil
+}

@@ -1,0 +1,121 @@
+package reader
+
+import (
+	"bufio"
+	"compress/bzip2"
+	"errors"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/mrhost/mrhost/internal/diag"
+)
+
+// zstdWindow bounds the memory that a .zst file can demand. It is the limit of
+// the zstd command too.
+const zstdWindow = 128 << 20
+
+// A codec is a kind of compression. Each reads concatenated members as one.
+type codec struct {
+	name, suffix string
+	badMagic     func(error) bool
+	decode       func(io.Reader) (stream io.Reader, release func(), err error)
+}
+
+var codecs = []codec{
+	{
+		name: "gzip", suffix: ".gz",
+		badMagic: func(err error) bool { return errors.Is(err, gzip.ErrHeader) },
+		decode: func(r io.Reader) (io.Reader, func(), error) {
+			z, err := gzip.NewReader(r)
+			return z, func() {}, err
+		},
+	},
+	{
+		name: "zstd", suffix: ".zst",
+		badMagic: func(err error) bool { return errors.Is(err, zstd.ErrMagicMismatch) },
+		decode: func(r io.Reader) (io.Reader, func(), error) {
+			z, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(zstdWindow))
+			return z, func() { z.Close() }, err
+		},
+	},
+	{
+		name: "bzip2", suffix: ".bz2",
+		badMagic: func(err error) bool { return errors.Is(err, bzip2.StructuralError("bad magic value")) },
+		decode: func(r io.Reader) (io.Reader, func(), error) {
+			return bzip2.NewReader(r), func() {}, nil
+		},
+	},
+}
+
+func codecFor(name string) *codec {
+	suffix := path.Ext(name)
+	if i := slices.IndexFunc(codecs, func(c codec) bool { return strings.EqualFold(c.suffix, suffix) }); i >= 0 {
+		return &codecs[i]
+	}
+	return nil
+}
+
+// Splittable reports whether a file of this name can be read by ranges. A
+// compressed file cannot be entered in the middle.
+func Splittable(name string) bool {
+	return codecFor(name) == nil
+}
+
+func (c *codec) open(raw *rawStream) (io.Reader, func(), error) {
+	d := &decoder{codec: c, file: raw.name}
+	if raw.size == 0 {
+		return nil, nil, d.explain(io.ErrUnexpectedEOF)
+	}
+	stream, release, err := c.decode(bufio.NewReaderSize(raw, int(min(raw.size, maxBuffer))))
+	if err != nil {
+		return nil, nil, d.explain(err)
+	}
+	d.stream = stream
+	return d, release, nil
+}
+
+// A decoder is a decompressed stream whose errors say what is wrong with the
+// file.
+type decoder struct {
+	*codec
+	file   string
+	stream io.Reader
+	offset int64
+}
+
+// Read fills p, unless the stream ends first.
+func (d *decoder) Read(p []byte) (n int, err error) {
+	for n < len(p) && err == nil {
+		var m int
+		m, err = d.stream.Read(p[n:])
+		n += m
+	}
+	d.offset += int64(n)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return 0, d.explain(err)
+	}
+	return n, err
+}
+
+func (d *decoder) explain(err error) error {
+	if e, ok := errors.AsType[*diag.Error](err); ok {
+		return e // the file could not be read at all
+	}
+	switch {
+	case d.offset == 0 && d.badMagic(err):
+		return diag.New("the file is not %s, though its name ends in %s", d.name, d.suffix).In(d.file).
+			Fix("Give it the suffix that fits its content.")
+	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		return diag.New("the file needs a zstd window of over %s", diag.Size(zstdWindow)).In(d.file).
+			Fix("Decompress it first, or compress it again without --long.")
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
+		err = errors.New("it is cut short")
+	}
+	return diag.New("the %s file is damaged, %d bytes into its content: %v", d.name, d.offset, err).In(d.file).
+		Fix("Get a whole copy of it, or leave it out of the input.")
+}

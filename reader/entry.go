@@ -1,0 +1,37 @@
+package reader
+
+import "bytes"
+
+// entryPoint returns an offset at or before start from which a scan finds the
+// same separators as a scan from the start of the file.
+//
+// Any offset will do for line ends, and so will any that no occurrence of the
+// separator lies across. A separator that overlaps itself can form a chain of
+// occurrences, such as "\n\n" in a run of blank lines, and which of them count
+// depends on where the chain begins. So go back to there.
+func entryPoint(src source, start int64, separator []byte) (int64, error) {
+	at := min(start, src.size)
+	reach := int64(len(separator)) - 1 // how far an occurrence across at extends either way
+	var window []byte
+	var base int64 // the offset of window
+	for size := 2 * reach; reach > 0 && at > 0; {
+		lo, hi := max(0, at-reach), min(src.size, at+reach)
+		if window == nil || lo < base {
+			size = min(2*size, maxBuffer)
+			base = max(0, lo-size)
+			window = make([]byte, hi-base)
+			if err := src.readAt(window, base); err != nil {
+				return 0, err
+			}
+		}
+		i := bytes.Index(window[lo-base:hi-base], separator)
+		if i < 0 {
+			break
+		}
+		at = lo + int64(i)
+	}
+	if at < int64(len(utf8Mark)) {
+		return 0, nil // a separator must not match inside a byte order mark
+	}
+	return at, nil
+}

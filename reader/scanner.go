@@ -1,0 +1,161 @@
+package reader
+
+import (
+	"bytes"
+	"errors"
+	"io"
+)
+
+const (
+	minBuffer = 4 << 10
+	maxBuffer = 128 << 10 // unless a record needs more
+)
+
+var errTooLong = errors.New("record too long")
+
+// A scanner cuts a stream at separators.
+//
+//	buf:  | consumed | next record ... | free |
+//	      ^base      ^pos              ^len   ^cap
+type scanner struct {
+	stream    io.Reader
+	separator []byte // empty for line ends
+	buf       []byte
+	base      int64 // offset of buf[0] in the file
+	pos       int
+	eof       bool
+
+	// The first LF and CR at or after the last search, or len(buf) for none.
+	// Most files have only one of the two, and remembering saves searching the
+	// whole buffer for the other on every line.
+	lf, cr int
+}
+
+func newScanner(stream io.Reader, offset, sizeHint int64, separator []byte) scanner {
+	size := min(max(sizeHint+1, minBuffer), maxBuffer)
+	return scanner{stream: stream, separator: separator, buf: make([]byte, 0, size), base: offset, lf: -1, cr: -1}
+}
+
+// offset returns the place in the file of the first byte not consumed.
+func (s *scanner) offset() int64 { return s.base + int64(s.pos) }
+
+// next returns the next record, or io.EOF. If the record is longer than limit,
+// it returns the record's start and errTooLong, having held little more than
+// limit bytes.
+func (s *scanner) next(limit int) ([]byte, error) {
+	for searched := 0; ; {
+		at, size := s.find(s.pos + searched)
+		record := s.buf[s.pos:at]
+		switch {
+		case len(record) > limit:
+			return record, errTooLong
+		case size > 0 || s.eof && len(record) > 0:
+			s.pos = at + size
+			return record, nil
+		case s.eof:
+			return nil, io.EOF
+		}
+		searched = len(record)
+		if err := s.fill(limit); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// skip consumes the stream up to the end of the next separator, in constant
+// memory. It gives up with io.EOF once it is past the offset end: otherwise
+// every range inside one long record would read all the rest of it.
+func (s *scanner) skip(end int64) error {
+	for {
+		at, size := s.find(s.pos)
+		s.pos = at + size
+		if size > 0 {
+			return nil
+		}
+		if s.eof || s.offset() > end {
+			return io.EOF
+		}
+		if err := s.fill(maxBuffer); err != nil {
+			return err
+		}
+	}
+}
+
+// find returns the place and size of the first separator at or after from. If
+// the buffer has none, size is 0 and at is the first place where one may yet
+// turn out to start.
+func (s *scanner) find(from int) (at, size int) {
+	if len(s.separator) == 0 {
+		return s.findLineEnd(from)
+	}
+	if i := bytes.Index(s.buf[from:], s.separator); i >= 0 {
+		return from + i, len(s.separator)
+	}
+	if s.eof {
+		return len(s.buf), 0
+	}
+	return max(from, len(s.buf)-len(s.separator)+1), 0
+}
+
+func (s *scanner) findLineEnd(from int) (at, size int) {
+	if s.lf < from {
+		s.lf = s.index(from, '\n')
+	}
+	if s.cr < from {
+		s.cr = s.index(from, '\r')
+	}
+	switch last := len(s.buf) - 1; {
+	case s.lf < s.cr:
+		return s.lf, 1
+	case s.cr > last, s.cr == last && !s.eof: // a last CR may be half of a CRLF
+		return s.cr, 0
+	case s.cr < last && s.lf == s.cr+1:
+		return s.cr, 2
+	}
+	return s.cr, 1
+}
+
+func (s *scanner) index(from int, b byte) int {
+	if i := bytes.IndexByte(s.buf[from:], b); i >= 0 {
+		return from + i
+	}
+	return len(s.buf)
+}
+
+// peek returns the next n bytes without consuming them, or all that are left.
+func (s *scanner) peek(n int) ([]byte, error) {
+	for len(s.buf)-s.pos < n && !s.eof {
+		if err := s.fill(n); err != nil {
+			return nil, err
+		}
+	}
+	return s.buf[s.pos:min(s.pos+n, len(s.buf))], nil
+}
+
+func (s *scanner) discard(n int) { s.pos += n }
+
+// fill drops the consumed bytes and reads more. A full buffer grows, but no
+// further than a record of limit bytes needs.
+func (s *scanner) fill(limit int) error {
+	kept := s.buf[s.pos:]
+	if len(kept) == cap(s.buf) {
+		size := 2 * len(kept)
+		if size >= limit {
+			size = limit + len(s.separator) + minBuffer
+		}
+		s.buf = make([]byte, 0, size)
+	}
+	if s.pos > 0 || len(s.buf) == 0 {
+		s.buf = append(s.buf[:0], kept...)
+	}
+	s.base += int64(s.pos)
+	s.pos, s.lf, s.cr = 0, -1, -1
+
+	n, err := s.stream.Read(s.buf[len(s.buf):cap(s.buf)])
+	s.buf = s.buf[:len(s.buf)+n]
+	if errors.Is(err, io.EOF) {
+		s.eof = true
+		return nil
+	}
+	return err
+}

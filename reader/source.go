@@ -1,0 +1,55 @@
+package reader
+
+import (
+	"errors"
+	"io"
+
+	"github.com/mrhost/mrhost/internal/diag"
+)
+
+// A source is a file of known size. Its errors name it.
+type source struct {
+	name string
+	file io.ReaderAt
+	size int64
+}
+
+func (s source) readAt(p []byte, offset int64) error {
+	n, err := s.file.ReadAt(p, offset)
+	switch {
+	case n == len(p):
+		return nil
+	case errors.Is(err, io.EOF):
+		return diag.New("the file became shorter while it was read").In(s.name).
+			Fix("Run the job again once nothing writes to it.")
+	}
+	return diag.New("cannot read the file: %v", diag.Cause(err)).In(s.name)
+}
+
+// open returns the file's content from an offset on, decompressed, and a
+// function that releases the stream.
+func (s source) open(offset int64) (stream io.Reader, release func(), err error) {
+	raw := &rawStream{source: s, offset: offset}
+	if c := codecFor(s.name); c != nil {
+		return c.open(raw)
+	}
+	return raw, func() {}, nil
+}
+
+// A rawStream reads a source from an offset to its end.
+type rawStream struct {
+	source
+	offset int64
+}
+
+func (r *rawStream) Read(p []byte) (int, error) {
+	if r.offset >= r.size {
+		return 0, io.EOF
+	}
+	p = p[:min(int64(len(p)), r.size-r.offset)]
+	if err := r.readAt(p, r.offset); err != nil {
+		return 0, err
+	}
+	r.offset += int64(len(p))
+	return len(p), nil
+}

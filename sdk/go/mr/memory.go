@@ -1,0 +1,26 @@
+package mr
+
+import "unsafe"
+
+// pageSize divides the size of a page in WebAssembly, and on every machine that
+// may run this package's tests.
+const pageSize = 4096
+
+// readable is negative unless n bytes can be read at p, the address of a text.
+// Reading past the end of a text is harmless as long as it stays in the page.
+// The first address of a page is refused too: an empty text may be nil.
+func readable(p unsafe.Pointer, n int) int {
+	return pageSize - n - 1 - int((uintptr(p)-1)%pageSize)
+}
+
+// load and store move a word at any alignment, in WebAssembly's byte order.
+
+func load(p unsafe.Pointer, offset int) uint64 { return *(*uint64)(unsafe.Add(p, offset)) }
+
+func store(p unsafe.Pointer, offset int, word uint64) { *(*uint64)(unsafe.Add(p, offset)) = word }
+
+// pointer returns the address of a text's first byte. Strings and slices both
+// start with it.
+func pointer[T Text](text T) unsafe.Pointer {
+	return *(*unsafe.Pointer)(unsafe.Pointer(&text))
+}

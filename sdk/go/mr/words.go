@@ -1,0 +1,75 @@
+package mr
+
+import (
+	"iter"
+	"math/bits"
+	"unsafe"
+)
+
+// window is how many bytes are searched for white space at a time.
+const window = 64
+
+// Words yields the words of a text: its runs of bytes between ASCII white space
+// (space, \t, \n, \v, \f and \r). They are views of the text. It is much faster
+// than bytes.Fields, and allocates nothing.
+func Words(text []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		start := 0 // of the word that the next white space would end
+		for at := 0; at <= len(text); at += window {
+			for spaces := spaceMask(text, at); spaces != 0; spaces &= spaces - 1 {
+				end := at + bits.TrailingZeros64(spaces)
+				if end > start && !yield(view(text, start, end)) {
+					return
+				}
+				start = end + 1
+			}
+		}
+	}
+}
+
+// view is text[start:end:end], without the checks.
+func view(text []byte, start, end int) []byte {
+	header := struct {
+		data     unsafe.Pointer
+		len, cap int
+	}{unsafe.Add(pointer(text), start), end - start, end - start}
+	return *(*[]byte)(unsafe.Pointer(&header))
+}
+
+// spaceMask returns a bit for each byte in the window at text[at:], set for
+// white space and for the place just after the text. It has no branch for each
+// byte, because WebAssembly from Go pays dearly for those.
+//
+//go:nocheckptr
+func spaceMask(text []byte, at int) uint64 {
+	left := len(text) - at
+	if left == 0 {
+		return 1
+	}
+	p := unsafe.Add(pointer(text), at)
+	if left < window && readable(p, window) < 0 {
+		var padded [window]byte
+		copy(padded[:], text[at:])
+		p = unsafe.Pointer(&padded)
+	}
+	mask := spaceBits(load(p, 0)) | spaceBits(load(p, 8))<<8 | spaceBits(load(p, 16))<<16 | spaceBits(load(p, 24))<<24
+	if left > window/2 {
+		mask |= spaceBits(load(p, 32))<<32 | spaceBits(load(p, 40))<<40 | spaceBits(load(p, 48))<<48 | spaceBits(load(p, 56))<<56
+	}
+	if left < window {
+		end := uint64(1) << (left & (window - 1))
+		mask = mask&(end-1) | end
+	}
+	return mask
+}
+
+// spaceBits returns a bit for each of a word's eight bytes, set for white space.
+func spaceBits(word uint64) uint64 {
+	const ones = 0x0101010101010101
+	// Adding 0x80-n to a byte of seven bits sets its top bit if it is n or more.
+	low := word & (0x7f * ones)
+	control := (low + (0x80-'\t')*ones) &^ (low + (0x80-'\r'-1)*ones)
+	notBlank := (low ^ ' '*ones) + 0x7f*ones
+	tops := (control | ^notBlank) &^ word & (0x80 * ones)
+	return tops * 0x0002040810204081 >> 56 // gathers the top bits in the last byte
+}
