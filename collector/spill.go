@@ -11,6 +11,8 @@ type Spill struct {
 	buf   []byte
 	start int // where the first frame to be added lies in buf
 	index []entry
+
+	prefetched byte // see Pair
 }
 
 // An entry is what the sort moves in place of a pair:
@@ -30,6 +32,7 @@ const (
 const (
 	entrySize  = 16
 	entryAlign = 8
+	cacheLine  = 64
 	offsetBits = 40
 	offsetMask = 1<<offsetBits - 1
 )
@@ -62,8 +65,20 @@ func loneSpill(key, value []byte, partition func([]byte) int) *Spill {
 // Len returns the number of pairs, which is at least one.
 func (s *Spill) Len() int { return len(s.index) }
 
-// Pair returns the i-th pair in sorted order.
+// Pair returns the i-th pair in sorted order. It is fastest for rising i, and is
+// not safe for concurrent use.
 func (s *Spill) Pair(i int) (key, value []byte) {
+	// Sorted pairs lie all over the ring. Touching many at once lets their cache
+	// misses overlap.
+	const ahead = 32
+	if i%ahead == 0 {
+		var touched byte
+		for _, e := range s.index[i:min(i+ahead, len(s.index))] {
+			frame := s.frame(e)
+			touched += frame[0] + frame[min(cacheLine, len(frame)-1)]
+		}
+		s.prefetched = touched // keeps the compiler from dropping the loop
+	}
 	key, value, _, _ = abi.CutPair(s.frame(s.index[i]))
 	return key, value
 }

@@ -59,7 +59,7 @@ const (
 	slotSize     = 32
 	maxShortKey  = 15
 	longKey      = 0xff << 56
-	initialSlots = 1 << 12
+	initialSlots = 1 << 11
 
 	// maxPairs bounds the additions between two drains, so that no total of
 	// small integers overflows.
@@ -141,7 +141,7 @@ func (t *table) add(key, partial []byte) bool {
 			updated.id.hi |= uint64(at)
 		}
 	}
-	if n, ok := smallInteger(partial); ok && t.adds {
+	if n, ok := reduce.SmallInteger(partial); ok && t.adds {
 		updated.total += n
 	} else {
 		if s.result != 0 {
@@ -159,29 +159,19 @@ func (t *table) add(key, partial []byte) bool {
 	return true
 }
 
-// smallInteger parses one to nine digits.
-func smallInteger(text []byte) (n int64, ok bool) {
-	if len(text) == 0 || len(text) > 9 {
-		return 0, false
-	}
-	for _, c := range text {
-		if c -= '0'; c > 9 {
-			return 0, false
-		}
-		n = n*10 + int64(c)
-	}
-	return n, true
-}
-
-// grow makes room for more keys, and reports whether it could. The slots
-// double when they are half full, if the budget allows for that and for the
-// arena to double too. Otherwise they fill up to three quarters.
+// grow makes room for more keys, and reports whether it could. Slots that are
+// half full multiply, if the budget allows for that and for the arena to keep
+// up. Otherwise they fill up to three quarters.
 func (t *table) grow() bool {
-	old, arena := len(t.slotMemory), max(2*t.arena.used, t.arena.touched, t.budget/32)
-	fits := 2*old+arena <= t.budget && 3*old+t.arena.touched <= t.budget+t.spare
-	if !fits || t.resize(2*len(t.slots)) != nil {
-		t.maxKeys = len(t.slots) / 4 * 3
+	old := len(t.slotMemory)
+	for _, times := range [...]int{4, 2} {
+		arena := max(times*t.arena.used, t.arena.touched, t.budget/32)
+		fits := times*old+arena <= t.budget && old+times*old+t.arena.touched <= t.budget+t.spare
+		if fits && t.resize(times*len(t.slots)) == nil {
+			return true
+		}
 	}
+	t.maxKeys = len(t.slots) / 4 * 3
 	return t.keys < t.maxKeys
 }
 

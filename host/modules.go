@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"runtime/debug"
 
 	"github.com/mrhost/mrhost/internal/cache"
 	"github.com/mrhost/mrhost/internal/diag"
@@ -35,9 +34,6 @@ func (c *coordinator) loadModules(ctx context.Context) error {
 		}
 		c.plan.Modules[role] = loaded[step.Module]
 	}
-	if len(loaded) > 0 {
-		debug.FreeOSMemory() // the compiler's garbage would lie here for the whole job
-	}
 	return nil
 }
 
@@ -52,11 +48,7 @@ func (c *coordinator) loadModule(ctx context.Context, path string) (m plan.Modul
 	if m.CacheDir, err = modules.Entry("native", []byte(m.SHA256)); err != nil {
 		return m, err
 	}
-	compiled, err := sandbox.Compile(wasm, m.CacheDir)
-	if err != nil {
-		return m, err
-	}
-	if err := compiled.Close(); err != nil {
+	if err := sandbox.Prepare(wasm, m.CacheDir); err != nil {
 		return m, err
 	}
 	return m, c.store.Put(m.File, wasm)

@@ -8,6 +8,7 @@ package reduce
 
 import (
 	"bytes"
+	"strconv"
 
 	"github.com/mrhost/mrhost/internal/diag"
 )
@@ -65,6 +66,9 @@ type sum struct {
 }
 
 func (s *sum) Partial(key, value []byte) ([]byte, error) {
+	if _, small := SmallInteger(value); small && value[0] != '0' {
+		return value, nil
+	}
 	s.partial = s.partial[:0]
 	for field := range bytes.SplitSeq(value, tab) {
 		n, err := parseNumber(field)
@@ -78,6 +82,11 @@ func (s *sum) Partial(key, value []byte) ([]byte, error) {
 
 func (s *sum) Join(earlier, later []byte) []byte {
 	s.joined = s.joined[:0]
+	a, aSmall := SmallInteger(earlier)
+	if b, bSmall := SmallInteger(later); aSmall && bSmall {
+		s.joined = strconv.AppendInt(s.joined, a+b, 10)
+		return s.joined
+	}
 	for len(earlier) > 0 || len(later) > 0 {
 		var a, b []byte
 		a, earlier, _ = bytes.Cut(earlier, tab)

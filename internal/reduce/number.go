@@ -55,6 +55,20 @@ func parseNumber(text []byte) (n number, err error) {
 	return n, nil
 }
 
+// SmallInteger parses one to nine digits, which is what most values are.
+func SmallInteger(text []byte) (n int64, ok bool) {
+	if len(text) == 0 || len(text) > 9 {
+		return 0, false
+	}
+	for _, c := range text {
+		if c -= '0'; c > 9 {
+			return 0, false
+		}
+		n = n*10 + int64(c)
+	}
+	return n, true
+}
+
 // checkedNumber parses text that has been checked before, or is a total.
 func checkedNumber(text []byte) number {
 	n, _ := parseNumber(text)

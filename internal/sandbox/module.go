@@ -12,11 +12,15 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"runtime"
+	"runtime/debug"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/experimental"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
+
+	"github.com/mrhost/mrhost/internal/version"
 )
 
 // A Module is compiled code from which any number of instances can run, at the
@@ -25,6 +29,22 @@ type Module struct {
 	runtime  wazero.Runtime
 	cache    wazero.CompilationCache
 	compiled wazero.CompiledModule
+}
+
+// Prepare checks a module and fills its cache, as [Compile] does. It returns at
+// once if this version of mrhost has done that before.
+func Prepare(wasm []byte, cacheDir string) error {
+	marker := filepath.Join(cacheDir, "prepared-"+version.Number)
+	if _, err := os.Stat(marker); err == nil {
+		return nil
+	}
+	m, err := Compile(wasm, cacheDir)
+	if err != nil {
+		return err
+	}
+	err = m.Close()
+	debug.FreeOSMemory() // the compiler's garbage would lie here for the whole job
+	return errors.Join(err, os.WriteFile(marker, nil, 0o600))
 }
 
 // Compile compiles a module and checks that it can run, without running any of

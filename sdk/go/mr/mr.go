@@ -39,13 +39,10 @@ func (r Record) Reject(reason string) {
 
 // Map calls f for each record of the split, in order.
 func Map(f func(Record)) {
-	if role := Role(); role != "map" {
-		Fail("this module calls mr.Map, but the job runs it as " + role + "; call mr.Reduce for that, and see mr.Role")
-	}
-	in := newInput()
+	in := newInput(true)
+	var r Record
 	for in.read() {
 		for batch := in.batch; len(batch) > 0; {
-			var r Record
 			r.Key, r.Value, r.Mark, batch = cutRecord(batch)
 			f(r)
 		}
@@ -57,10 +54,7 @@ func Map(f func(Record)) {
 // a group may be larger than memory, but it can be walked only once. Those that
 // f leaves are skipped.
 func Reduce(f func(key []byte, values iter.Seq[[]byte])) {
-	if Role() == "map" {
-		Fail("this module calls mr.Reduce, but the job runs it as map; call mr.Map for that, and see mr.Role")
-	}
-	in := newInput()
+	in := newInput(false)
 	var (
 		key      []byte
 		next     Record // the first pair that f has not seen, if more is set
@@ -98,8 +92,14 @@ type input struct {
 	buf, batch []byte
 }
 
-func newInput() *input {
-	out.start()
+func newInput(mapper bool) *input {
+	switch role := Role(); {
+	case mapper && role != "map":
+		Fail("the job runs this module as " + role + ", and it calls mr.Map; call mr.Reduce, or choose by mr.Role")
+	case !mapper && role == "map":
+		Fail("the job runs this module as map, and it calls mr.Reduce; call mr.Map, or choose by mr.Role")
+	}
+	out.used = 0
 	return &input{buf: make([]byte, bufferSize)}
 }
 
@@ -111,7 +111,7 @@ func (in *input) read() bool {
 		case n < 0:
 			in.buf = make([]byte, -n+-n/8)
 		case n == 0:
-			out.stop()
+			out.used = unbuffered
 			return false
 		default:
 			in.batch = in.buf[:n]

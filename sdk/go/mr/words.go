@@ -16,7 +16,7 @@ func Words(text []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		start := 0 // of the word that the next white space would end
 		for at := 0; at <= len(text); at += window {
-			for spaces := spaceMask(text, at); spaces != 0; spaces &= spaces - 1 {
+			for spaces := spaceMask(pointer(text), at, len(text)-at); spaces != 0; spaces &= spaces - 1 {
 				end := at + bits.TrailingZeros64(spaces)
 				if end > start && !yield(view(text, start, end)) {
 					return
@@ -36,31 +36,33 @@ func view(text []byte, start, end int) []byte {
 	return *(*[]byte)(unsafe.Pointer(&header))
 }
 
-// spaceMask returns a bit for each byte in the window at text[at:], set for
-// white space and for the place just after the text. It has no branch for each
-// byte, because WebAssembly from Go pays dearly for those.
+// spaceMask returns a bit for each byte in the window at an offset of a text,
+// set for white space and for the place just after the text's last byte. It has
+// no branch for each byte, because WebAssembly from Go pays dearly for those.
 //
 //go:nocheckptr
-func spaceMask(text []byte, at int) uint64 {
-	left := len(text) - at
+func spaceMask(text unsafe.Pointer, at, left int) uint64 {
 	if left == 0 {
 		return 1
 	}
-	p := unsafe.Add(pointer(text), at)
-	if left < window && readable(p, window) < 0 {
-		var padded [window]byte
-		copy(padded[:], text[at:])
-		p = unsafe.Pointer(&padded)
+	p := unsafe.Add(text, at)
+	if readable(p, window)&(left-window) < 0 {
+		return paddedSpaceMask(unsafe.Slice((*byte)(p), left))
 	}
 	mask := spaceBits(load(p, 0)) | spaceBits(load(p, 8))<<8 | spaceBits(load(p, 16))<<16 | spaceBits(load(p, 24))<<24
 	if left > window/2 {
 		mask |= spaceBits(load(p, 32))<<32 | spaceBits(load(p, 40))<<40 | spaceBits(load(p, 48))<<48 | spaceBits(load(p, 56))<<56
 	}
-	if left < window {
-		end := uint64(1) << (left & (window - 1))
-		mask = mask&(end-1) | end
-	}
-	return mask
+	end := uint64(1) << uint(left) // 0 if the text goes on
+	return mask&(end-1) | end
+}
+
+// paddedSpaceMask is spaceMask for the end of a text that cannot be read past.
+func paddedSpaceMask(text []byte) uint64 {
+	var padded [window]byte
+	copy(padded[:], text)
+	end := uint64(1) << len(text)
+	return spaceMask(unsafe.Pointer(&padded), 0, window)&(end-1) | end
 }
 
 // spaceBits returns a bit for each of a word's eight bytes, set for white space.
