@@ -23,14 +23,18 @@ const zstdWindow = 128 << 20
 type codec struct {
 	name, suffix string
 	badMagic     func(error) bool
-	decode       func(io.Reader) (stream io.Reader, release func(), err error)
+	decode       func(*bufio.Reader) (stream io.Reader, release func(), err error)
 }
 
 var codecs = []codec{
 	{
 		name: "gzip", suffix: ".gz",
 		badMagic: func(err error) bool { return errors.Is(err, gzip.ErrHeader) },
-		decode: func(r io.Reader) (io.Reader, func(), error) {
+		decode: func(r *bufio.Reader) (io.Reader, func(), error) {
+			// The library takes any file of under ten bytes for one that is cut short.
+			if head, _ := r.Peek(1); len(head) > 0 && head[0] != 0x1f {
+				return nil, nil, gzip.ErrHeader
+			}
 			z, err := gzip.NewReader(r)
 			return z, func() {}, err
 		},
@@ -38,7 +42,7 @@ var codecs = []codec{
 	{
 		name: "zstd", suffix: ".zst",
 		badMagic: func(err error) bool { return errors.Is(err, zstd.ErrMagicMismatch) },
-		decode: func(r io.Reader) (io.Reader, func(), error) {
+		decode: func(r *bufio.Reader) (io.Reader, func(), error) {
 			z, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(zstdWindow))
 			return z, func() { z.Close() }, err
 		},
@@ -46,7 +50,7 @@ var codecs = []codec{
 	{
 		name: "bzip2", suffix: ".bz2",
 		badMagic: func(err error) bool { return errors.Is(err, bzip2.StructuralError("bad magic value")) },
-		decode: func(r io.Reader) (io.Reader, func(), error) {
+		decode: func(r *bufio.Reader) (io.Reader, func(), error) {
 			return bzip2.NewReader(r), func() {}, nil
 		},
 	},

@@ -17,16 +17,18 @@ const maxAge = 7 * 24 * time.Hour
 // that mrhost will run, so only the user can reach them.
 type Cache string
 
-// Open returns the user's cache. An account without one, as in many containers,
-// gets a cache inside the folder fallback.
+// Open returns the folder mrhost in $MRHOST_CACHE, or else in the user's cache.
+// An account without one, as in many containers, gets a folder inside fallback.
 func Open(fallback string) Cache {
-	if home, err := os.UserCacheDir(); err == nil {
-		dir := filepath.Join(home, "mrhost")
-		if os.MkdirAll(dir, 0o700) == nil && touch(dir) == nil {
-			return Cache(dir)
-		}
+	dir, err := filepath.Abs(os.Getenv("MRHOST_CACHE"))
+	if os.Getenv("MRHOST_CACHE") == "" {
+		dir, err = os.UserCacheDir()
 	}
-	return Cache(filepath.Join(fallback, "cache"))
+	dir = filepath.Join(dir, "mrhost")
+	if err != nil || os.MkdirAll(dir, 0o700) != nil || touch(dir) != nil {
+		dir = filepath.Join(fallback, "cache")
+	}
+	return Cache(dir)
 }
 
 // Entry returns the folder for the given kind of thing and key, and makes it if

@@ -8,8 +8,10 @@ import (
 	"os"
 )
 
-// writeSize is how much a Text gathers before it writes.
-const writeSize = 256 << 10
+const (
+	writeSize     = 256 << 10 // how much a Text gathers before it writes
+	writebackSize = 16 << 20  // and writes before it sets the disk to work
+)
 
 // A Text writes a part file of text: key, tab, value and LF for each pair, with
 // no tab if the value is empty. Its first error sticks.
@@ -17,6 +19,8 @@ type Text struct {
 	file *os.File
 	buf  []byte
 	err  error
+
+	written, onDisk int64 // bytes in the file, and those on their way to the disk
 
 	// Pairs is the number of pairs written.
 	Pairs int64
@@ -52,6 +56,10 @@ func (t *Text) Flush() error {
 	if t.err == nil {
 		t.lineEnds += int64(bytes.Count(t.buf, []byte{'\n'}) + bytes.Count(t.buf, []byte{'\r'}))
 		_, t.err = t.file.Write(t.buf)
+	}
+	if t.written += int64(len(t.buf)); t.written-t.onDisk >= writebackSize {
+		startWriteback(t.file, t.onDisk, t.written-t.onDisk)
+		t.onDisk = t.written
 	}
 	t.buf = t.buf[:0]
 	return t.err

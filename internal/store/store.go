@@ -65,6 +65,7 @@ func (f Folder) ReadRange(name string, p []byte, offset int64) error {
 		return err
 	}
 	_, err = file.ReadAt(p, offset)
+	readAhead(file, offset, offset+int64(len(p)))
 	if errors.Is(err, io.EOF) {
 		err = &os.PathError{Op: "read", Path: file.Name(), Err: io.ErrUnexpectedEOF}
 	}

@@ -1,0 +1,146 @@
+package jobfile_test
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/mrhost/mrhost/internal/jobfile"
+	"github.com/mrhost/mrhost/internal/testenv"
+)
+
+// minimal takes lines 1 to 4.
+const minimal = "[[job]]\nname = 'a'\ninput = 'in'\noutput = 'out/a'\n"
+
+func parse(text string) ([]jobfile.Job, error) {
+	return jobfile.Parse("jobs.toml", []byte(text), testenv.Root())
+}
+
+func TestDefaults(t *testing.T) {
+	jobs, err := parse(`
+[defaults]
+input = ["x", "y/*.txt"]
+sort_buffer = "1 MB"
+combine = "sum"
+params = { shared = 1, own = "default" }
+
+[[job]]
+name = "a"
+output = "out/a"
+reduce = "./reducer"
+timeout = 0
+spill_at = 1
+params = { own = 0.25, nested.flag = true }
+
+[[job]]
+name = "b"
+output = "out/b"
+sort_buffer = 4096
+`)
+	testenv.Must(t, err)
+	a, b := jobs[0], jobs[1]
+	if a.SortBuffer != 1e6 || a.Timeout != 0 || a.SpillAt != 1 || !a.Reduce.IsModule() || a.Combine.Builtin != "sum" || len(a.Input) != 2 ||
+		!maps.Equal(a.Params, map[string]string{"shared": "1", "own": "0.25", "nested.flag": "true"}) {
+		t.Errorf("job a is %+v", a)
+	}
+	if b.SortBuffer != 4096 || b.Timeout != 5*time.Minute || b.SpillAt != 0.8 || b.SplitSize != 16<<20 || b.Partitions != 1 ||
+		b.MaxRecord != 64<<20 || b.ModuleMemory != 1<<30 || b.Combine.Builtin != "" ||
+		!maps.Equal(b.Params, map[string]string{"shared": "1", "own": "default"}) {
+		t.Errorf("job b is %+v", b)
+	}
+}
+
+func TestFilesSavedOnWindows(t *testing.T) {
+	want, err := parse(minimal)
+	testenv.Must(t, err)
+	crlf := strings.ReplaceAll(minimal, "\n", "\r\n")
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
+	testenv.Must(t, err)
+	for _, text := range []string{crlf, "\ufeff" + crlf, utf16} {
+		if got, err := parse(text); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q gives %+v and %v", text, got, err)
+		}
+	}
+}
+
+func TestWrongSettings(t *testing.T) {
+	for line, words := range map[string]string{
+		`reduse = "sum"`:                `Did you mean "reduce"?`,
+		`Sort-Buffer = 1`:               `Did you mean "sort_buffer"?`,
+		`reduce = "summ"`:               `Did you mean "sum"?`,
+		`reduce = sum`:                  "not valid TOML",
+		`map = "C:\mapper"`:             "single quotes",
+		`map = "wordcount"`:             `"./wordcount"`,
+		`combine = "count"`:             "count cannot combine",
+		`combine = "sum"`:               "combine needs reduce",
+		`partitions = "4"`:              `not "4"`,
+		`partitions = 0`:                "from 1 to",
+		`sort_buffer = "1KiB"`:          "4KiB or more",
+		`max_record = "2GiB"`:           "1GiB or less",
+		`split_size = -1`:               "too small",
+		`split_size = "1,5MB"`:          "expected a size",
+		`split_size = "lots"`:           "expected a size",
+		`spill_at = 80`:                 "at most 1",
+		`spill_at = nan`:                "at most 1",
+		`timeout = 30`:                  `"90s"`,
+		`format = "line"`:               `Did you mean "lines"?`,
+		`record_separator = ""`:         "expected some text",
+		`params = { list = [1] }`:       "list is a list",
+		`params = { mrhost.role = "" }`: "cannot name a param",
+		`max_bad_records = 3`:           "not supported yet",
+		`max_emit = "1GiB"`:             "not supported yet",
+		`incremental = [true]`:          "not supported yet",
+	} {
+		// The jobs around it have the same keys, on other lines.
+		other := "[[job]]\nname = '%[1]s'\ninput = [\n'a=b',\n'[c]',\n]\noutput = '%[1]s'\nreduce = 'sum' # [[job]]\n"
+		_, err := parse(fmt.Sprintf(other, "x") + minimal + line + "\n" + fmt.Sprintf(other, "y"))
+		testenv.WantError(t, err, "jobs.toml:13: ", line, words)
+	}
+}
+
+func TestWrongFiles(t *testing.T) {
+	for _, c := range []struct{ text, place, words string }{
+		{"", "jobs.toml: ", "no jobs"},
+		{"# jobs\n[job]\nname = 'a'", "jobs.toml:2: ", "double brackets"},
+		{"[[jobs]]\nname = 'a'", "jobs.toml:1: ", `Did you mean "job"?`},
+		{"\nreduce = 'sum'\n" + minimal, "jobs.toml:2: ", "outside any job"},
+		{minimal + "[defaults]\noutput = 'x'", "jobs.toml:6: ", "cannot have a default"},
+		{minimal + "[cluster.slurm]\n", "jobs.toml:5: ", "not supported yet"},
+		{minimal + "[job.parms]\na = 1", "jobs.toml:5: ", `Did you mean "params"?`},
+		{minimal + "[[job]]\nname = 'b'\ninput = 'in'", "jobs.toml:5: ", "has no output"},
+		{minimal + minimal, "jobs.toml:6: ", `two jobs are named "a"`},
+		{minimal + "[[job]]\nname = 'b'\ninput = 'in'\noutput = 'out'", "jobs.toml:8: ", "overlaps"},
+		{minimal + "[[job]]\nname = 'b'\ninput = 'out/a'\noutput = 'in'", "jobs.toml:3: ", "a reads b reads a"},
+		{"job = [{ name = 'a', input = 'in', output = 'o' }, { nme = 'b' }]", "jobs.toml", `Did you mean "name"?`},
+		{strings.Replace(minimal, "'in'", "'s3://b/k'", 1), "jobs.toml:3: ", "not supported yet"},
+		{strings.Repeat("#", 5<<20), "jobs.toml: ", "at most 4MiB"},
+	} {
+		_, err := parse(c.text)
+		testenv.WantError(t, err, c.place, c.words)
+	}
+}
+
+func TestOrder(t *testing.T) {
+	for input, reads := range map[string]bool{
+		"out/a": true, "out/a/part-00000": true, "out": true, ".": true, "out/*": true, "out/*/part-*": true, "**/part-*": true,
+		"out/ab": false, "*.txt": false, "**/*.txt": false, "out/b*": false,
+	} {
+		jobs, err := parse(fmt.Sprintf("[[job]]\nname = 'b'\ninput = %q\noutput = 'result'\n", input) + minimal)
+		testenv.Must(t, err)
+		ordered, err := jobfile.Order(jobs, []string{"b"})
+		testenv.Must(t, err)
+		want := jobs[:1]
+		if reads {
+			want = []jobfile.Job{jobs[1], jobs[0]}
+		}
+		if !slices.EqualFunc(ordered, want, func(a, b jobfile.Job) bool { return a.Name == b.Name }) {
+			t.Errorf("input %q: got %d jobs, the first %q", input, len(ordered), ordered[0].Name)
+		}
+	}
+}

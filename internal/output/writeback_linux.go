@@ -1,0 +1,13 @@
+package output
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// startWriteback has the disk start on a range of a file while we go on, so that
+// the final sync has little left to wait for.
+func startWriteback(file *os.File, offset, size int64) {
+	_ = unix.SyncFileRange(int(file.Fd()), offset, size, unix.SYNC_FILE_RANGE_WRITE) // the final sync reports errors
+}

@@ -1,0 +1,8 @@
+//go:build !linux
+
+package output
+
+import "os"
+
+// startWriteback does nothing: only Linux has a call for it.
+func startWriteback(*os.File, int64, int64) {}
