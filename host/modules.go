@@ -39,10 +39,12 @@ func (c *coordinator) loadModules(ctx context.Context) error {
 
 func (c *coordinator) loadModule(ctx context.Context, path string) (m plan.Module, err error) {
 	modules := cache.Open(string(c.store))
-	wasm, err := toolchain.Load(ctx, path, modules)
+	program, err := toolchain.Load(ctx, path, modules)
 	if err != nil {
 		return m, err
 	}
+	wasm := program.Wasm
+	m.Script, m.Args, m.Env, m.Files = program.Script, program.Args, program.Env, program.Files
 	m.SHA256 = fmt.Sprintf("%x", sha256.Sum256(wasm))
 	m.File = m.SHA256 + ".wasm"
 	if m.CacheDir, err = modules.Entry("native", []byte(m.SHA256)); err != nil {

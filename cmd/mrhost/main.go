@@ -29,6 +29,15 @@ const (
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
+// failed reports why a command could not do its work.
+func failed(cmd *cobra.Command, err error) error {
+	if cmd.Context().Err() != nil {
+		return interrupted
+	}
+	cmd.PrintErrln(diag.From(err))
+	return jobFailed
+}
+
 func main() {
 	host.Main()
 	os.Exit(execute())
@@ -45,7 +54,7 @@ func execute() int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(), versionCommand())
+	root.AddCommand(runCommand(), initCommand(), versionCommand())
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0

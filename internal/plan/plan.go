@@ -35,6 +35,11 @@ type Module struct {
 	File     string // in the store; empty if the role has no module
 	SHA256   string
 	CacheDir string // holds its native code
+
+	// As in sandbox.Config.
+	Script     string
+	Args       []string
+	Env, Files map[string]string
 }
 
 // Tasks returns the number of tasks.

@@ -32,35 +32,52 @@ func invalid(err error) error {
 }
 
 // checkInterface finds what would otherwise stop every instance at its start.
-func (m *Module) checkInterface() error {
-	speaksABI := false
+func (m *Module) checkInterface() (Kind, error) {
+	kind := Streaming
 	for _, imported := range m.compiled.ImportedFunctions() {
 		if err := m.checkImport(imported); err != nil {
-			return err
+			return 0, err
 		}
-		module, name, _ := imported.Import()
-		speaksABI = speaksABI || module == abi.Module && (name == "read" || name == "emit")
+		if module, name, _ := imported.Import(); module == abi.Module && (name == "read" || name == "emit") {
+			kind = ABI
+		}
 	}
 
 	exports := m.compiled.ExportedFunctions()
 	switch start := exports["_start"]; {
 	case start == nil && exports["_initialize"] != nil:
-		return diag.New("the module is a reactor: it exports _initialize, and no _start").
+		return 0, diag.New("the module is a reactor: it exports _initialize, and no _start").
 			Fix("Build it as a command: leave out -buildmode=c-shared (Go) or -mexec-model=reactor (clang, Zig).")
 	case start == nil || signature(start) != "()":
-		return diag.New("the module exports no function _start()").Fix("Build it as a program with a main function, not as a library.")
+		return 0, diag.New("the module exports no function _start()").
+			Fix("Build it as a program, not as a library. mrhost build does that, and so does asc with --exportStart _start.")
 	case len(m.compiled.ImportedMemories()) > 0 || m.compiled.ExportedMemories()["memory"] == nil:
-		return diag.New(`the module exports no "memory" of its own`).Fix("Link it without --import-memory.")
-	case !speaksABI:
-		return diag.New("the module imports neither read nor emit, and this version of mrhost runs no streaming modules").
-			Fix("Read records and emit pairs through the SDK, or the imports of %s.", abi.Module)
+		return 0, diag.New(`the module exports no "memory" of its own`).Fix("Link it without --import-memory.")
 	}
-	return nil
+	return kind, nil
 }
+
+// foreignImports explain the imports of modules that were built for other hosts,
+// by a part of their name.
+var foreignImports = []struct{ sign, what, remedy string }{
+	{"gojs.", "a browser, with GOOS=js", "Build it with GOOS=wasip1 GOARCH=wasm."},
+	{"__wbg", "a browser, with wasm-bindgen", wasmBindgenRemedy},
+	{"__wbindgen", "a browser, with wasm-bindgen", wasmBindgenRemedy},
+	{"emscripten", "a browser, with Emscripten", "Build it with mrhost build, or with clang --target=wasm32-wasi."},
+	{"env.abort", "JavaScript, with AssemblyScript's defaults", "Build it with mrhost build."},
+	{"wasi_unstable.", "an early draft of WASI", buildHint},
+}
+
+const wasmBindgenRemedy = `Build it with mrhost build or plain cargo, not wasm-pack, and turn off the "js" or "wasm-bindgen" feature of each crate that has one.`
 
 func (m *Module) checkImport(imported api.FunctionDefinition) error {
 	module, name, _ := imported.Import()
 	provider := m.runtime.Module(module)
+	for _, foreign := range foreignImports {
+		if provider == nil && strings.Contains(module+"."+name, foreign.sign) {
+			return diag.New("the module was built for %s", foreign.what).Note("imports", module+"."+name).Fix("%s", foreign.remedy)
+		}
+	}
 	switch {
 	case provider == nil && strings.HasPrefix(module, "mrhost_"):
 		return diag.New("the module is built for the ABI %s, and this mrhost speaks %s", module, abi.Module).

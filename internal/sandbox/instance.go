@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,6 +41,11 @@ type Config struct {
 	Memory int64     // the limit of the linear memory, in bytes
 	Start  time.Time // what the clock shows at first
 	Seed   string    // of the random bytes
+
+	Args   []string // after the program's name
+	Env    map[string]string
+	Files  map[string]string // host folders to read, by their path in the guest
+	Script string            // for QuickJS: the path in the guest of the script to run
 }
 
 // A Crash is an end that is the guest's own fault.
@@ -60,6 +67,7 @@ func Crashf(format string, args ...any) *Crash {
 type instance struct {
 	Config
 	memory memory
+	mounts mounts
 	err    error // why the host ended it
 }
 
@@ -81,11 +89,19 @@ func (m *Module) Run(config Config) error {
 	defer offheap.Free(reserved)
 
 	in := &instance{Config: config, memory: memory{reserved: reserved}}
+	if in.mounts, err = openMounts(config.Files); err != nil {
+		return err
+	}
+	defer in.mounts.close()
 	ctx := context.WithValue(context.Background(), instanceKey{}, in)
 	ctx = experimental.WithMemoryAllocator(ctx, &in.memory)
 	module, err := m.runtime.InstantiateModule(ctx, m.compiled, in.wasiConfig())
 	if err == nil {
-		_, err = module.ExportedFunction("_start").Call(ctx)
+		if m.kind == QuickJS {
+			err = in.runScript(ctx, module)
+		} else {
+			_, err = module.ExportedFunction("_start").Call(ctx)
+		}
 		_ = module.Close(ctx) // it holds nothing that could fail to close
 	}
 	return in.outcome(err)
@@ -117,8 +133,13 @@ func (in *instance) outcome(err error) error {
 
 func (in *instance) wasiConfig() wazero.ModuleConfig {
 	c := &clock{start: in.Start}
-	return wazero.NewModuleConfig().
-		WithName("").WithStartFunctions().WithArgs("module").
+	config := wazero.NewModuleConfig()
+	for _, name := range slices.Sorted(maps.Keys(in.Env)) {
+		config = config.WithEnv(name, in.Env[name])
+	}
+	return config.
+		WithName("").WithStartFunctions().WithArgs(append([]string{"module"}, in.Args...)...).
+		WithFSConfig(in.mounts.config()).
 		WithStdout(in.Log).WithStderr(in.Log).
 		WithWalltime(c.wall, sys.ClockResolution(clockStep)).
 		WithNanotime(c.monotonic, sys.ClockResolution(clockStep)).

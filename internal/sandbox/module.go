@@ -29,7 +29,21 @@ type Module struct {
 	runtime  wazero.Runtime
 	cache    wazero.CompilationCache
 	compiled wazero.CompiledModule
+	kind     Kind
 }
+
+// A Kind is the way in which a module gets its records and gives its pairs.
+type Kind int
+
+// The kinds.
+const (
+	ABI       Kind = iota // by read and emit
+	Streaming             // as lines of standard input and output
+	QuickJS               // it is the JavaScript engine, and the host drives it
+)
+
+// Kind returns the module's kind.
+func (m *Module) Kind() Kind { return m.kind }
 
 // Prepare checks a module and fills its cache, as [Compile] does. It returns at
 // once if this version of mrhost has done that before.
@@ -61,7 +75,12 @@ func Compile(wasm []byte, cacheDir string) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := m.checkInterface(); err != nil {
+	if m.isQuickJS() {
+		m.kind, err = QuickJS, m.linkQuickJS(context.Background())
+	} else {
+		m.kind, err = m.checkInterface()
+	}
+	if err != nil {
 		return nil, errors.Join(err, m.Close())
 	}
 	return m, nil

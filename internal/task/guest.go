@@ -64,12 +64,17 @@ func (g *guest) run() error {
 	}
 	g.watch.NewSpan()
 	g.watch.Resume()
+	m := &g.plan.Modules[g.role]
 	err = module.Run(sandbox.Config{
 		Host:   g,
 		Log:    &g.output,
 		Memory: g.plan.Job.ModuleMemory,
 		Start:  g.plan.Start,
 		Seed:   strings.Join([]string{g.plan.Job.Name, g.role.String(), g.seed}, "\x00"),
+		Script: m.Script,
+		Args:   m.Args,
+		Env:    m.Env,
+		Files:  m.Files,
 	})
 	g.watch.Pause()
 

@@ -33,6 +33,11 @@ type sdk struct {
 
 var sdks = []sdk{
 	{"go", "go/conformance", "main.go", "go"},
+	{"rust", "rust/conformance", "main.rs", "cargo"},
+	{"c", "c/conformance", "main.c", "clang"},
+	{"zig", "zig/conformance", "main.zig", "zig"},
+	{"assemblyscript", "assemblyscript/conformance", "main.ts", "npm"},
+	{"javascript", "javascript/conformance/main.js", "main.js", "npm"},
 }
 
 type testCase struct {

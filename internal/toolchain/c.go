@@ -1,0 +1,3 @@
+package toolchain
+
+var c language

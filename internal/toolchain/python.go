@@ -1,0 +1,3 @@
+package toolchain
+
+var python language

@@ -1,0 +1,15 @@
+// Package sdk carries the source of the SDKs inside the mrhost binary, which
+// copies them into new projects. Go modules import package mr, not this one.
+package sdk
+
+import (
+	"embed"
+	"io/fs"
+)
+
+//go:embed go/mr rust/mrhost/Cargo.toml rust/mrhost/src c/mrhost.h zig/mrhost.zig
+//go:embed assemblyscript/mrhost.ts javascript/mrhost.*
+var source embed.FS
+
+// Source returns the SDKs, in a folder for each language.
+func Source() fs.FS { return source }
