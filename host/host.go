@@ -113,9 +113,6 @@ type Result struct {
 // result for each. The error joins those of the failed jobs, and that of ctx.
 // If the options are wrong, nothing runs and there are no results.
 func (j *Jobs) Run(ctx context.Context, opts Options) ([]Result, error) {
-	if !mainCalled.Load() {
-		return nil, errors.New("host: call host.Main first in main, so that this program can serve as its own worker")
-	}
 	r, err := newRun(j.jobs, opts)
 	if err != nil {
 		return nil, err
@@ -126,18 +123,10 @@ func (j *Jobs) Run(ctx context.Context, opts Options) ([]Result, error) {
 	var errs []error
 	for i := range r.jobs {
 		job := &r.jobs[i]
-		result := Result{
-			Name: job.Name, State: NotRun, Output: job.Output.Text,
-			Counters: new(plan.Counters).ByName(), UserCounters: map[string]int64{},
-		}
+		result := newResult(job)
 		if ctx.Err() == nil && !slices.ContainsFunc(unfinished, job.Reads) {
-			start := time.Now()
-			result.State = Done
-			if err := r.runJob(ctx, job, &result); err != nil {
-				result.State, result.Err = Failed, explain(ctx, job, err)
-				errs = append(errs, result.Err)
-			}
-			result.Duration = time.Since(start)
+			result = attempt(ctx, job, func(result *Result) error { return r.runJob(ctx, job, result) })
+			errs = append(errs, result.Err)
 		}
 		if result.State != Done {
 			unfinished = append(unfinished, job)
@@ -153,12 +142,25 @@ func (j *Jobs) Run(ctx context.Context, opts Options) ([]Result, error) {
 	return results, errors.Join(errs...)
 }
 
-// explain completes the error of a failed job.
-func explain(ctx context.Context, job *jobfile.Job, err error) error {
-	e := diag.From(err)
-	if ctx.Err() != nil {
-		e = diag.New("interrupted; the output is as it was before")
+func newResult(job *jobfile.Job) Result {
+	return Result{
+		Name: job.Name, State: NotRun, Output: job.Output.Text,
+		Counters: new(plan.Counters).ByName(), UserCounters: map[string]int64{},
 	}
-	e.Job = job.Name
-	return e
+}
+
+// attempt returns the result of doing a job's work.
+func attempt(ctx context.Context, job *jobfile.Job, work func(*Result) error) Result {
+	result, start := newResult(job), time.Now()
+	result.State = Done
+	if err := work(&result); err != nil {
+		e := diag.From(err)
+		if ctx.Err() != nil {
+			e = diag.New("interrupted; the output is as it was before")
+		}
+		e.Job = job.Name
+		result.State, result.Err = Failed, e
+	}
+	result.Duration = time.Since(start)
+	return result
 }

@@ -7,11 +7,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 
+	"github.com/mrhost/mrhost/internal/cache"
 	"github.com/mrhost/mrhost/internal/diag"
 	"github.com/mrhost/mrhost/internal/input"
 	"github.com/mrhost/mrhost/internal/jobfile"
+	"github.com/mrhost/mrhost/internal/module"
 	"github.com/mrhost/mrhost/internal/output"
 	"github.com/mrhost/mrhost/internal/plan"
 	"github.com/mrhost/mrhost/internal/store"
@@ -33,10 +37,15 @@ type coordinator struct {
 	lineBreaks   bool
 }
 
+func (r *run) newCoordinator(job *jobfile.Job) (*coordinator, error) {
+	files, err := input.List(job, r.WorkDir)
+	return &coordinator{run: r, plan: plan.Plan{Job: *job, Start: r.start, Files: files}, userCounters: plan.UserCounters{}}, err
+}
+
 // runJob runs a job, and fills in the counters and warnings of its result.
-func (r *run) runJob(ctx context.Context, job *jobfile.Job, result *Result) (err error) {
-	c := &coordinator{run: r, plan: plan.Plan{Job: *job, Start: r.start}, userCounters: plan.UserCounters{}}
-	if c.plan.Files, err = input.List(job, r.WorkDir); err != nil {
+func (r *run) runJob(ctx context.Context, job *jobfile.Job, result *Result) error {
+	c, err := r.newCoordinator(job)
+	if err != nil {
 		return err
 	}
 	stage, err := output.Begin(job.Output.Text, job.Output.Abs())
@@ -52,12 +61,7 @@ func (r *run) runJob(ctx context.Context, job *jobfile.Job, result *Result) (err
 	if err := c.prepare(ctx, stage.Parts()); err != nil {
 		return err
 	}
-	err = c.runTasks(ctx)
-	result.Counters = c.counters.ByName()
-	for name, n := range c.userCounters {
-		result.UserCounters[name] = *n
-	}
-	if err := errors.Join(err, ctx.Err()); err != nil {
+	if err := errors.Join(c.runTasks(ctx, result), ctx.Err()); err != nil {
 		return err
 	}
 
@@ -67,11 +71,7 @@ func (r *run) runJob(ctx context.Context, job *jobfile.Job, result *Result) (err
 	if job.MapOnly() && job.Partitions > 1 {
 		result.Warnings = append(result.Warnings, "partitions applies only to a job that reduces; this one has a part file for each split")
 	}
-	var parts []string
-	for _, names := range c.parts {
-		parts = append(parts, names...)
-	}
-	return stage.Commit(parts, c.record(result))
+	return stage.Commit(slices.Concat(c.parts...), c.record(result))
 }
 
 func (r *Result) warnIf(cleanUp error) {
@@ -97,8 +97,10 @@ func (c *coordinator) createStore(target string) error {
 
 // prepare completes the plan and saves it.
 func (c *coordinator) prepare(ctx context.Context, partsDir string) error {
-	if err := c.loadModules(ctx); err != nil {
-		return err
+	for role := range watch.Roles {
+		if err := c.loadModule(ctx, role); err != nil {
+			return err
+		}
 	}
 	c.plan.Parts = partsDir
 	c.counters[plan.Splits] = c.plan.Cut(c.Workers)
@@ -110,10 +112,38 @@ func (c *coordinator) prepare(ctx context.Context, partsDir string) error {
 	return c.plan.Save(c.store)
 }
 
-func (c *coordinator) runTasks(ctx context.Context) error {
+// loadModule puts the module of a role in the store, so that all tasks run the
+// same code whatever happens to its source.
+func (c *coordinator) loadModule(ctx context.Context, role watch.Role) error {
+	step := c.plan.Step(role)
+	if !step.IsModule() {
+		return nil
+	}
+	for earlier := range role {
+		if reflect.DeepEqual(c.plan.Step(earlier), step) {
+			c.plan.Modules[role] = c.plan.Modules[earlier]
+			return nil
+		}
+	}
+	m, wasm, err := module.Load(ctx, step, cache.Open(string(c.store)))
+	if err != nil {
+		return err
+	}
+	c.plan.Modules[role] = m
+	return c.store.Put(m.File(), wasm)
+}
+
+// runTasks runs all tasks, and fills in the counters of result.
+func (c *coordinator) runTasks(ctx context.Context, result *Result) error {
 	pool := worker.NewPool(string(c.store), &c.plan, c.Workers)
 	defer pool.Close()
-	defer func() { c.counters[plan.Retries] = pool.Retries() }()
+	defer func() {
+		c.counters[plan.Retries] = pool.Retries()
+		result.Counters = c.counters.ByName()
+		for name, n := range c.userCounters {
+			result.UserCounters[name] = *n
+		}
+	}()
 	if err := pool.Run(ctx, 0, len(c.plan.Maps), c.taskDone); err != nil {
 		return err
 	}

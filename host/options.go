@@ -2,6 +2,7 @@ package host
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -22,6 +23,9 @@ type run struct {
 }
 
 func newRun(jobs []jobfile.Job, opts Options) (_ *run, err error) {
+	if !mainCalled.Load() {
+		return nil, errors.New("host: call host.Main first in main, so that this program can serve as its own worker")
+	}
 	r := &run{Options: opts, jobs: slices.Clone(jobs), start: time.Now()}
 	if opts.Workers < 0 {
 		return nil, diag.New("the number of workers cannot be %d", opts.Workers)

@@ -29,13 +29,24 @@ const (
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-// failed reports why a command could not do its work.
-func failed(cmd *cobra.Command, err error) error {
-	if cmd.Context().Err() != nil {
+// statusOf returns the status for an error that has been reported, after work
+// has started or before.
+func statusOf(cmd *cobra.Command, started bool, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case !started:
+		return wrongUsage
+	case cmd.Context().Err() != nil:
 		return interrupted
 	}
-	cmd.PrintErrln(diag.From(err))
 	return jobFailed
+}
+
+// failed reports why a command could not do its work.
+func failed(cmd *cobra.Command, err error) error {
+	cmd.PrintErrln(diag.From(err))
+	return statusOf(cmd, true, err)
 }
 
 func main() {
@@ -54,7 +65,7 @@ func execute() int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(), initCommand(), versionCommand())
+	root.AddCommand(runCommand(), tryCommand(), initCommand(), buildCommand(), versionCommand())
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0

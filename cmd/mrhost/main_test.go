@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs the files in testdata/script. Beside testscript's own
-// commands they have status, lines and expand, and the variable $ROOT.
+// commands they have those below, and the variable $ROOT.
 func TestScripts(t *testing.T) {
 	goEnv, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
 	testenv.Must(t, err)
@@ -32,10 +32,13 @@ func TestScripts(t *testing.T) {
 			env.Setenv("ROOT", filepath.ToSlash(testenv.Root()))
 			env.Setenv("GOCACHE", caches[0])
 			env.Setenv("GOMODCACHE", caches[1])
-			env.Setenv("MRHOST_CACHE", os.Getenv("MRHOST_CACHE"))
+			for _, name := range []string{"MRHOST_CACHE", "MRHOST_PYTHON", "MRHOST_TEST_STRICT"} {
+				env.Setenv(name, os.Getenv(name))
+			}
+			env.Values[testKey{}] = env.T()
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "lines": lines, "expand": expand},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "lines": lines, "expand": expand, "need": need},
 	})
 }
 
@@ -72,4 +75,18 @@ func lines(ts *testscript.TestScript, _ bool, args []string) {
 // expand FILE replaces the variables in a file.
 func expand(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o666))
+}
+
+type testKey struct{}
+
+// need VARIABLE skips the rest of a script unless the variable is set, or fails
+// it as testenv.Missing does.
+func need(ts *testscript.TestScript, _ bool, args []string) {
+	switch {
+	case ts.Getenv(args[0]) != "":
+	case ts.Getenv("MRHOST_TEST_STRICT") != "":
+		ts.Fatalf("this test needs $%s", args[0])
+	default:
+		ts.Value(testKey{}).(testscript.T).Skip("this test needs $" + args[0])
+	}
 }

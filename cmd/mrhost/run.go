@@ -2,9 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -29,8 +26,7 @@ func runCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.IntVar(&f.Workers, "workers", 0, "use `N` worker processes (default: one for each core)")
-	flags.StringArrayVar(&f.params, "param", nil, "give the modules a param, as `NAME=VALUE` (repeatable)")
-	flags.StringArrayVar(&f.Input, "input", nil, "read this `PATH` (file, folder or glob) in place of the job's input (repeatable)")
+	addJobFlags(cmd, &f.params, &f.Input)
 	flags.StringVar(&f.Output, "output", "", "write to this `FOLDER` in place of the job's")
 	flags.StringVar(&f.WorkDir, "work-dir", "", "keep spills in this `FOLDER` (default: .mrhost beside the job file)")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print only errors and warnings")
@@ -51,15 +47,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 			return jobFailed
 		}
 	}
-	switch {
-	case err == nil:
-		return nil
-	case results == nil:
-		return wrongUsage
-	case cmd.Context().Err() != nil:
-		return interrupted
-	}
-	return jobFailed
+	return statusOf(cmd, results != nil, err)
 }
 
 func (f *runFlags) runJobs(cmd *cobra.Command, args []string) ([]host.Result, error) {
@@ -69,19 +57,12 @@ func (f *runFlags) runJobs(cmd *cobra.Command, args []string) ([]host.Result, er
 	case changed("output") && f.Output == "", changed("work-dir") && f.WorkDir == "":
 		return nil, errors.New("--output and --work-dir each need the path of a folder")
 	}
-	f.Params = map[string]string{}
-	for _, param := range f.params {
-		name, value, ok := strings.Cut(param, "=")
-		if !ok {
-			return nil, fmt.Errorf("--param %q has no value: write it as NAME=VALUE", param)
-		}
-		f.Params[name] = value
+	file, names := jobFileAndNames(args)
+	params, err := parseParams(f.params)
+	if err != nil {
+		return nil, err
 	}
-	file := "jobs.toml"
-	if len(args) > 0 && strings.EqualFold(filepath.Ext(args[0]), ".toml") {
-		file, args = args[0], args[1:]
-	}
-	f.Jobs = args
+	f.Jobs, f.Params = names, params
 	f.Finished = func(r host.Result) { cmd.PrintErr(summary(r, f.quiet, f.verbose)) }
 	if f.verbose {
 		f.Log = cmd.ErrOrStderr()

@@ -2,7 +2,6 @@
 package jobfile
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/mrhost/mrhost/reader"
@@ -47,16 +46,4 @@ func defaultJob(dir string) Job {
 }
 
 // MapOnly reports whether the job has no reducer, and so sorts nothing.
-func (j *Job) MapOnly() bool { return j.Reduce == Step{} }
-
-// A Step is a built-in, a module, or neither.
-type Step struct {
-	Builtin string
-	Module  Path
-}
-
-// IsModule reports whether the step is a module.
-func (s Step) IsModule() bool { return s.Module.Text != "" }
-
-// String returns the step as the job file names it.
-func (s Step) String() string { return cmp.Or(s.Builtin, s.Module.Text) }
+func (j *Job) MapOnly() bool { return j.Reduce.String() == "" }

@@ -1,6 +1,7 @@
 package jobfile
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,10 +11,15 @@ import (
 	"github.com/mrhost/mrhost/internal/diag"
 )
 
-// Reads reports whether an input of j takes in the output of another job.
+// Reads reports whether j reads the output of another job, as input or in the
+// files of a module.
 func (j *Job) Reads(other *Job) bool {
+	entries := slices.Clone(j.Input)
+	for _, step := range []Step{j.Map, j.Combine, j.Reduce} {
+		entries = slices.AppendSeq(entries, maps.Values(step.Files))
+	}
 	output := other.Output.Abs()
-	return j.Name != other.Name && slices.ContainsFunc(j.Input, func(entry Path) bool {
+	return j.Name != other.Name && slices.ContainsFunc(entries, func(entry Path) bool {
 		base, pattern := entry.Glob()
 		if Within(base, output) {
 			return true

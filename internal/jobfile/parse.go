@@ -2,7 +2,6 @@ package jobfile
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -133,7 +132,7 @@ func checkTopLevel(key string) error {
 	case settings[key] != nil:
 		return diag.New("%s stands outside any job", key).Fix("Put it under [[job]] or [defaults].")
 	}
-	return diag.New("unknown key %q", key).Fix("Did you mean %q?", diag.Nearest(key, []string{"job", "defaults"}))
+	return unknownKey(key, []string{"job", "defaults"})
 }
 
 // job applies one [[job]] to the defaults, and checks that it is complete.
@@ -173,14 +172,12 @@ func (p *parser) apply(job *Job, t table, value any) error {
 		var err error
 		switch set := settings[key]; {
 		case set == nil:
-			err = diag.New("unknown key %q", key).Fix("Did you mean %q?", diag.Nearest(key, slices.Sorted(maps.Keys(settings))))
+			err = unknownKey(key, slices.Sorted(maps.Keys(settings)))
 		case t.name == "defaults" && (key == "name" || key == "output"):
 			err = diag.New("%s cannot have a default", key).Fix("Give each job its own.")
 		default:
 			if err = set(job, keys[key]); err != nil {
-				e := diag.From(err)
-				e.Summary = fmt.Sprintf("%s: %s", key, e.Summary)
-				err = e
+				err = under(key, err)
 			}
 		}
 		if err != nil {

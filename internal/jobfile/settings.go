@@ -63,8 +63,6 @@ var settings = map[string]setting{
 	"record_size":     refused,
 }
 
-var combiners = slices.DeleteFunc(slices.Clone(reduce.Names), func(name string) bool { return name == reduce.Count })
-
 func notBuilt(format string, args ...any) *diag.Error {
 	return diag.New(format+" is not supported yet in this version of mrhost", args...).Fix("Remove it.")
 }
@@ -99,6 +97,17 @@ func expected(what string, got any) *diag.Error {
 	return diag.New("expected %s, not %s", what, show(got))
 }
 
+func unknownKey(key string, known []string) error {
+	return diag.New("unknown key %q", key).Fix("Did you mean %q?", diag.Nearest(key, known))
+}
+
+// under says of which key's value an error speaks.
+func under(key string, err error) error {
+	e := diag.From(err)
+	e.Summary = key + ": " + e.Summary
+	return e
+}
+
 func text(value any) (string, error) {
 	s, ok := value.(string)
 	if !ok || s == "" {
@@ -107,7 +116,7 @@ func text(value any) (string, error) {
 	return s, nil
 }
 
-func path(dir string, value any) (Path, error) {
+func localPath(dir string, value any) (Path, error) {
 	s, ok := value.(string)
 	if !ok {
 		return Path{}, expected("a path", value).Fix("Write it in quotes.")
@@ -116,7 +125,7 @@ func path(dir string, value any) (Path, error) {
 }
 
 func setOutput(j *Job, value any) (err error) {
-	j.Output, err = path(j.Dir, value)
+	j.Output, err = localPath(j.Dir, value)
 	return err
 }
 
@@ -134,37 +143,11 @@ func setInput(j *Job, value any) error {
 			return notBuilt("a table as an entry").Fix("Name the path alone, and set format for the whole job.")
 		}
 		var err error
-		if j.Input[i], err = path(j.Dir, entry); err != nil {
+		if j.Input[i], err = localPath(j.Dir, entry); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// step returns the setting for a module, or one of the given built-ins.
-func step(field func(*Job) *Step, builtins ...string) setting {
-	return func(j *Job, value any) error {
-		if _, ok := value.(map[string]any); ok {
-			return notBuilt("a table as a module").Fix("Name the module's path alone.")
-		}
-		name, err := text(value)
-		switch {
-		case err != nil:
-			return err
-		case strings.ContainsAny(name, `/\.`):
-			*field(j) = Step{Module: Path{j.Dir, name}}
-		case slices.Contains(builtins, name):
-			*field(j) = Step{Builtin: name}
-		case len(builtins) == 0:
-			return diag.New("%q is a bare word, and there are no built-in mappers", name).Fix("For a folder, write %q.", "./"+name)
-		case name == reduce.Count:
-			return diag.New("count cannot combine: the counts would be counted again").Fix("Remove it. Built-in reducers combine by themselves.")
-		default:
-			return diag.New("%q is not one of the built-ins %s", name, strings.Join(builtins, ", ")).
-				Fix("Did you mean %q? For a folder, write %q.", diag.Nearest(name, builtins), "./"+name)
-		}
-		return nil
-	}
 }
 
 func setParams(j *Job, value any) error {
@@ -179,21 +162,29 @@ func setParams(j *Job, value any) error {
 func setNestedParams(j *Job, prefix string, params map[string]any) error {
 	for _, key := range slices.Sorted(maps.Keys(params)) {
 		var err error
-		switch name := prefix + key; value := params[key].(type) {
-		case map[string]any:
-			err = setNestedParams(j, name+".", value)
-		case float64:
-			err = j.SetParam(name, strconv.FormatFloat(value, 'f', -1, 64))
-		case string, int64, bool:
-			err = j.SetParam(name, fmt.Sprint(value))
-		default:
-			err = diag.New("%s is %s, and a param is text, a number or a boolean", name, show(value)).Fix("Write it in quotes.")
+		if nested, ok := params[key].(map[string]any); ok {
+			err = setNestedParams(j, prefix+key+".", nested)
+		} else if value, scalarErr := scalar(params[key]); scalarErr != nil {
+			err = under(prefix+key, scalarErr)
+		} else {
+			err = j.SetParam(prefix+key, value)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// scalar returns a value that modules get as text.
+func scalar(value any) (string, error) {
+	switch v := value.(type) {
+	case float64:
+		return strconv.FormatFloat(v, 'f', -1, 64), nil
+	case string, int64, bool:
+		return fmt.Sprint(v), nil
+	}
+	return "", expected("text, a number or a boolean", value).Fix("Write it in quotes.")
 }
 
 // SetParam sets a param of this job, and of no job that it was copied from.

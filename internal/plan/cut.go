@@ -35,6 +35,10 @@ func (r Range) SplitAt(offset, splitSize int64) (split, end int64) {
 // them: each gets its own instance, and its own part file in a map-only job.
 // Tasks are stretches of splits, and may depend on anything.
 func (p *Plan) Cut(workers int) (splits int64) {
+	if p.Trial != nil {
+		p.cutTrial()
+		return 1
+	}
 	ranges, splits := numberSplits(p.Files, p.Job.SplitSize)
 	var total int64
 	for _, file := range p.Files {
@@ -44,6 +48,19 @@ func (p *Plan) Cut(workers int) (splits int64) {
 	rounds := total/p.taskCost()/int64(workers) + 1
 	p.Maps = p.group(ranges, total/rounds/int64(workers)+1)
 	return splits
+}
+
+// cutTrial makes one task of one split, which starts as late as it can.
+func (p *Plan) cutTrial() {
+	ranges := make([]Range, len(p.Files))
+	for i := range ranges {
+		ranges[i].File = i
+	}
+	if first := p.Files[0]; p.Trial.Offset > 1 && reader.Splittable(first.Name) {
+		p.Job.SplitSize = first.Size + 1
+		ranges[0].Start, ranges[0].End = p.Trial.Offset-1, first.Size+1
+	}
+	p.Maps = [][]Range{ranges}
 }
 
 // maxPack is the most files that share a split.

@@ -28,12 +28,23 @@ type Plan struct {
 	Files   []input.File
 	Maps    [][]Range // what each map task reads
 	Parts   string    // the folder for part files
+	Trial   *Trial    // nil in a real run
 }
+
+// A Trial maps only a few records, and writes what happens to them to the file
+// TraceName among the parts.
+type Trial struct {
+	Records   int64
+	Offset    int64 // of the first record, in the plan's only file
+	HasOffset bool
+}
+
+// TraceName is the name of a trial's trace.
+const TraceName = "trace"
 
 // A Module is WebAssembly in the store.
 type Module struct {
-	File     string // in the store; empty if the role has no module
-	SHA256   string
+	SHA256   string // empty if the role has no module
 	CacheDir string // holds its native code
 
 	// As in sandbox.Config.
@@ -41,6 +52,9 @@ type Module struct {
 	Args       []string
 	Env, Files map[string]string
 }
+
+// File returns the module's name in the store.
+func (m *Module) File() string { return m.SHA256 + ".wasm" }
 
 // Tasks returns the number of tasks.
 func (p *Plan) Tasks() int {

@@ -37,10 +37,15 @@ type Host interface {
 // the same input do just the same.
 type Config struct {
 	Host   Host
-	Log    io.Writer // gets the log import, standard output and standard error
+	Log    io.Writer // gets the lines of the log import
 	Memory int64     // the limit of the linear memory, in bytes
 	Start  time.Time // what the clock shows at first
 	Seed   string    // of the random bytes
+
+	// The standard streams of a Streaming module. As with the Host, an error ends
+	// the instance. If they are nil, there is no input and the output goes to Log.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
 
 	Args   []string // after the program's name
 	Env    map[string]string
@@ -140,7 +145,7 @@ func (in *instance) wasiConfig() wazero.ModuleConfig {
 	return config.
 		WithName("").WithStartFunctions().WithArgs(append([]string{"module"}, in.Args...)...).
 		WithFSConfig(in.mounts.config()).
-		WithStdout(in.Log).WithStderr(in.Log).
+		WithStdin(stdin{in}).WithStdout(in.output(in.Stdout)).WithStderr(in.output(in.Stderr)).
 		WithWalltime(c.wall, sys.ClockResolution(clockStep)).
 		WithNanotime(c.monotonic, sys.ClockResolution(clockStep)).
 		WithNanosleep(c.sleep).

@@ -55,6 +55,11 @@ func (g *guest) crashed(crash *sandbox.Crash) error {
 	return e.Note("cause", crash.Reason).Note("module", g.output.excerpt()).Note("stack", crash.Stack)
 }
 
+func (g *guest) leftInput() error {
+	return g.fault("ended with input unread").Note("module", g.output.excerpt()).
+		Fix("A module must read all its records: with an SDK, call its map or reduce function; without, read standard input to its end.")
+}
+
 // TimedOut returns the error for a guest that was killed at a position because
 // it passed the job's timeout.
 func TimedOut(p *plan.Plan, role watch.Role, at *watch.Position) error {
@@ -80,10 +85,16 @@ func (a *attempt) addLine(err error) error {
 	return err
 }
 
+// maxTrialScan is how far a trial reads to find a line. It has to answer at once.
+const maxTrialScan = 64 << 20
+
 // locate reads a file from its start, because no split knows how many lines come
 // before it. It returns the number of the record at an offset and an excerpt of
 // it, or 0 if it cannot get that far.
 func locate(p *plan.Plan, file int, offset int64) (line int64, text string) {
+	if p.Trial != nil && offset > maxTrialScan {
+		return 0, ""
+	}
 	f, err := openInput(p, plan.Range{File: file}, reader.Lines)
 	if err != nil {
 		return 0, ""

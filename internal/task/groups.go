@@ -91,5 +91,5 @@ func (a *attempt) combine(in *groups, follower cursor, sink reduce.Sink) error {
 		return diag.New("the combiner emitted a key that it was not given, or out of order").Note("key", diag.Excerpt(key)).
 			Fix("A combiner must keep each group's key, and emit the groups in the order that they came.")
 	}
-	return a.newGuest(watch.Combine, in, addFunc(keep), "").run()
+	return a.newGuest(watch.Combine, in, addFunc(keep), 0).run()
 }

@@ -2,6 +2,7 @@ package task
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,22 +36,21 @@ type feed interface {
 // A guest is the host's side of one instance. It implements sandbox.Host.
 type guest struct {
 	*attempt
-	role watch.Role
-	in   feed
-	to   destination
-	seed string
+	role   watch.Role
+	in     feed
+	to     destination
+	number int64  // of a mapper's split, or a reducer's partition
+	seed   string // of its random bytes, beside the job's name and the role
+	trace  *trace // nil unless this is the mapper of a trial
 
-	watch *watch.Guest
-	marks []int64 // of the last batch
-	pairs int64   // emitted so far
-
-	output tail // what it has logged
+	watch  *watch.Guest
+	marks  []int64 // of the last batch
+	pairs  int64   // emitted so far
+	output tail    // what it has logged
 }
 
-// newGuest prepares an instance. Instances of one job and role differ in their
-// random bytes only if their seeds do.
-func (a *attempt) newGuest(role watch.Role, in feed, to destination, seed string) *guest {
-	return &guest{attempt: a, role: role, in: in, to: to, seed: seed, watch: a.board.Guest(role)}
+func (a *attempt) newGuest(role watch.Role, in feed, to destination, number int64) *guest {
+	return &guest{attempt: a, role: role, in: in, to: to, number: number, seed: strconv.FormatInt(number, 10), watch: a.board.Guest(role)}
 }
 
 func (g *guest) run() error {
@@ -62,20 +62,16 @@ func (g *guest) run() error {
 	if first := g.in.peek(); first != nil {
 		g.watch.Position.File = first.file
 	}
+	g.trace.stage("set-up")
+	config := g.config()
+	finish := func(err error) error { return err }
+	if module.Kind() == sandbox.Streaming {
+		finish = g.connect(&config).finish
+	}
+
 	g.watch.NewSpan()
 	g.watch.Resume()
-	m := &g.plan.Modules[g.role]
-	err = module.Run(sandbox.Config{
-		Host:   g,
-		Log:    &g.output,
-		Memory: g.plan.Job.ModuleMemory,
-		Start:  g.plan.Start,
-		Seed:   strings.Join([]string{g.plan.Job.Name, g.role.String(), g.seed}, "\x00"),
-		Script: m.Script,
-		Args:   m.Args,
-		Env:    m.Env,
-		Files:  m.Files,
-	})
+	err = finish(module.Run(config))
 	g.watch.Pause()
 
 	if crash, ok := errors.AsType[*sandbox.Crash](err); ok {
@@ -84,53 +80,84 @@ func (g *guest) run() error {
 		return err
 	}
 	if g.in.peek() != nil {
-		return g.fault("ended with input unread").Note("module", g.output.excerpt()).
-			Fix("A module must call read until that returns 0. In Go, main must call mr.Map or mr.Reduce.")
+		return g.leftInput()
 	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.log.addLines(&g.output)
+	if g.trace == nil {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.log.addLines(&g.output)
+	}
 	return g.in.err()
+}
+
+func (g *guest) config() sandbox.Config {
+	m := &g.plan.Modules[g.role]
+	return sandbox.Config{
+		Host:   g,
+		Log:    g,
+		Memory: g.plan.Job.ModuleMemory,
+		Start:  g.plan.Start,
+		Seed:   strings.Join([]string{g.plan.Job.Name, g.role.String(), g.seed}, "\x00"),
+		Script: m.Script,
+		Args:   m.Args,
+		Env:    m.Env,
+		Files:  m.Files,
+	}
+}
+
+// Write takes what the guest logs.
+func (g *guest) Write(p []byte) (int, error) {
+	if g.trace != nil {
+		_, _ = g.trace.log.Write(p) // the trace keeps its own error
+	}
+	return g.output.Write(p)
 }
 
 func (g *guest) Read(buf []byte) (int, error) {
 	g.watch.Pause()
 	defer g.watch.Resume()
+	if r := g.in.peek(); r != nil && r.frameSize() > len(buf) {
+		return -r.frameSize(), nil
+	}
+	batch, err := g.nextBatch(buf[:0], len(buf), func(dst []byte, r *record) []byte {
+		return abi.AppendRecord(dst, r.key, r.value, r.mark)
+	})
+	return len(batch), err
+}
 
+// nextBatch appends the next record to dst, and more of the same file while
+// their frames fit in limit bytes. At the end it appends nothing.
+func (g *guest) nextBatch(dst []byte, limit int, encode func([]byte, *record) []byte) ([]byte, error) {
 	at := &g.watch.Position
 	r := g.in.peek()
 	if r == nil {
 		if at.Stage != watch.CleanUp {
 			at.Stage, g.marks = watch.CleanUp, nil
+			g.trace.stage("clean-up")
 			g.newSpan()
 		}
-		return 0, g.in.err()
-	}
-	if need := r.frameSize(); need > len(buf) {
-		return -need, nil
+		return dst, g.in.err()
 	}
 
 	at.Stage, at.File, at.Mark = watch.InBatch, r.file, r.mark
 	at.FirstKey.Set(r.key)
-	limit := min(len(buf), batchSize)
-	if g.OneByOne {
+	g.trace.record(g.plan.Files[r.file].Name, r)
+	if limit = min(limit, batchSize); g.OneByOne {
 		limit = 0
 	}
-	batch := buf[:0]
-	var lastKey []byte
 	for g.marks = g.marks[:0]; ; {
-		batch = abi.AppendRecord(batch, r.key, r.value, r.mark)
-		lastKey = batch[len(batch)-len(r.key)-len(r.value):][:len(r.key)]
-		g.marks = append(g.marks, r.mark)
+		dst, g.marks = encode(dst, r), append(g.marks, r.mark)
+		if g.role != watch.Map {
+			at.LastKey.Set(r.key)
+		}
 		g.in.advance()
-		if r = g.in.peek(); r == nil || r.file != at.File || len(batch)+r.frameSize() > limit {
+		if r = g.in.peek(); r == nil || r.file != at.File || len(dst)+r.frameSize() > limit {
 			break
 		}
 	}
 	at.Records = len(g.marks)
-	at.LastKey.Set(lastKey)
 	g.newSpan()
-	return len(batch), nil
+	return dst, nil
 }
 
 func (r *record) frameSize() int { return abi.RecordHeaderSize + len(r.key) + len(r.value) }
@@ -188,13 +215,16 @@ func (g *guest) Param(name string) (string, bool) {
 	case name == "mrhost.input" && g.role == watch.Map:
 		return strconv.Itoa(g.plan.Files[g.watch.Position.File].Entry), true
 	case name == "mrhost.partition" && g.role == watch.Reduce:
-		return strconv.Itoa(g.Task - len(g.plan.Maps)), true
+		return strconv.FormatInt(g.number, 10), true
 	}
 	value, ok := g.plan.Job.Params[name]
 	return value, ok
 }
 
 func (g *guest) Count(name []byte, delta int64) error {
+	if g.trace != nil {
+		g.trace.event("count", fmt.Sprintf("%s %+d", diag.Excerpt(name), delta))
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.manifest.UserCounters.Add(name, delta)

@@ -9,6 +9,7 @@ import (
 	"github.com/mrhost/mrhost/internal/output"
 	"github.com/mrhost/mrhost/internal/plan"
 	"github.com/mrhost/mrhost/internal/reduce"
+	"github.com/mrhost/mrhost/internal/sandbox"
 	"github.com/mrhost/mrhost/internal/watch"
 	"github.com/mrhost/mrhost/reader"
 )
@@ -25,9 +26,13 @@ type addFunc func(key, value []byte) error
 func (f addFunc) Add(key, value []byte) error          { return f(key, value) }
 func (f addFunc) AddFrames(frames []byte) (int, error) { return abi.EachPair(frames, f) }
 
-func (a *attempt) runMap() (err error) {
+func (a *attempt) runMap() error {
 	in := newSplits(a.plan, a.plan.Maps[a.Task])
 	defer in.close()
+	return a.mapAll(in)
+}
+
+func (a *attempt) mapAll(in *splits) (err error) {
 	if a.plan.Job.MapOnly() {
 		err = a.mapToParts(in)
 	} else {
@@ -52,13 +57,20 @@ func (a *attempt) mapToParts(in *splits) error {
 
 // mapSplit maps the records of one split.
 func (a *attempt) mapSplit(in *splits, to destination) error {
+	to = a.trace.pairs(to)
 	if !a.plan.Job.Map.IsModule() {
 		return a.passThrough(in, to)
 	}
-	first := in.peek()
-	g := a.newGuest(watch.Map, in, to, fmt.Sprint(a.plan.Files[first.file].Name, "\x00", first.mark))
-	err := g.run()
-	a.manifest.Counters[plan.MapOutputRecords] += g.pairs
+	module, err := a.module(watch.Map)
+	for first := in.peek(); first != nil && err == nil; first = in.peek() {
+		g := a.newGuest(watch.Map, in, to, in.current)
+		g.seed, g.trace = fmt.Sprint(a.plan.Files[first.file].Name, "\x00", first.mark), a.trace
+		if module.Kind() == sandbox.Streaming {
+			g.in = oneFile{in, first.file} // it learns of its file from the environment
+		}
+		err = g.run()
+		a.manifest.Counters[plan.MapOutputRecords] += g.pairs
+	}
 	return err
 }
 
@@ -67,6 +79,7 @@ func (a *attempt) passThrough(in *splits, to destination) error {
 	pairs := int64(0)
 	for r := in.peek(); r != nil; r = in.peek() {
 		file := &a.plan.Files[r.file]
+		a.trace.record(file.Name, r)
 		key, value := r.key, r.value
 		if file.Format == reader.Lines {
 			key, value = value, nil

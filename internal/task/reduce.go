@@ -2,7 +2,6 @@ package task
 
 import (
 	"errors"
-	"strconv"
 
 	"github.com/mrhost/mrhost/internal/output"
 	"github.com/mrhost/mrhost/internal/plan"
@@ -50,7 +49,7 @@ func (r *Runner) mapRuns() ([]runfile.Run, error) {
 
 func (a *attempt) reduceByModule(pairs *runfile.Partition, partition int, part *output.Text) error {
 	in := newGroups(pairs.Merge())
-	g := a.newGuest(watch.Reduce, in, addFunc(part.Add), strconv.Itoa(partition))
+	g := a.newGuest(watch.Reduce, in, addFunc(part.Add), int64(partition))
 	err := g.run()
 	a.manifest.Counters[plan.ReduceInputGroups] = in.count
 	return err

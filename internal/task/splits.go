@@ -1,6 +1,7 @@
 package task
 
 import (
+	"math"
 	"os"
 
 	"github.com/mrhost/mrhost/internal/input"
@@ -29,12 +30,12 @@ type splits struct {
 	splitEnd  int64 // the last offset in that split
 	current   int64 // the split that peek stays in
 
-	records int64
-	failure error
+	records, limit int64 // read so far, and at most
+	failure        error
 }
 
 func newSplits(p *plan.Plan, ranges []plan.Range) *splits {
-	s := &splits{plan: p, ranges: ranges}
+	s := &splits{plan: p, ranges: ranges, limit: math.MaxInt64}
 	s.advance()
 	return s
 }
@@ -53,6 +54,10 @@ func (s *splits) peek() *record {
 }
 
 func (s *splits) advance() {
+	if s.records == s.limit {
+		s.hasNext = false
+		return
+	}
 	for s.file == nil || !s.file.Next() {
 		if s.hasNext = s.nextRange(); !s.hasNext {
 			return
@@ -87,6 +92,19 @@ func (s *splits) close() {
 		s.file.close()
 		s.file = nil
 	}
+}
+
+// oneFile is the part of a feed that lies in one file.
+type oneFile struct {
+	feed
+	file int
+}
+
+func (f oneFile) peek() *record {
+	if r := f.feed.peek(); r != nil && r.file == f.file {
+		return r
+	}
+	return nil
 }
 
 // An inputFile is an open range of a file.

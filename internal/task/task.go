@@ -54,10 +54,13 @@ func (r *Runner) Run(order Order) (err error) {
 		name:     fmt.Sprintf("task-%d-%s", order.Task, rand.Text()[:10]),
 		manifest: plan.Manifest{UserCounters: plan.UserCounters{}},
 	}
-	if order.Task < len(r.plan.Maps) {
-		err = a.runMap()
-	} else {
+	switch {
+	case order.Task >= len(r.plan.Maps):
 		err = a.runReduce(order.Task - len(r.plan.Maps))
+	case r.plan.Trial != nil:
+		err = a.runTrial(r.plan.Trial)
+	default:
+		err = a.runMap()
 	}
 	if err != nil {
 		return err
@@ -69,7 +72,7 @@ func (r *Runner) Run(order Order) (err error) {
 func (r *Runner) module(role watch.Role) (*sandbox.Module, error) {
 	if r.modules[role] == nil {
 		m := r.plan.Modules[role]
-		wasm, err := r.store.Get(m.File)
+		wasm, err := r.store.Get(m.File())
 		if err != nil {
 			return nil, err
 		}
@@ -86,6 +89,7 @@ type attempt struct {
 	Order
 	name     string // starts the name of each file that it writes
 	manifest plan.Manifest
+	trace    *trace // nil unless this is the map task of a trial
 
 	// mu guards log and manifest.UserCounters: a combiner runs beside the mapper.
 	mu  sync.Mutex

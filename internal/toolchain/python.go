@@ -1,3 +1,37 @@
 package toolchain
 
-var python language
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/mrhost/mrhost/internal/diag"
+)
+
+var python = language{name: "Python", suffixes: []string{".py"}, build: loadPython}
+
+// loadPython builds nothing: a script runs as it is, on the user's CPython.
+func loadPython(b *builder) (*Program, error) {
+	const remedy = "Set MRHOST_PYTHON to a folder with python.wasm and lib/. Build one with mrhost's scripts/build-python, " +
+		"or unpack a release of github.com/brettcannon/cpython-wasi-build."
+	if os.Getenv("MRHOST_PYTHON") == "" {
+		return nil, diag.New("a Python script needs a WASI build of CPython, and MRHOST_PYTHON is not set").Fix(remedy)
+	}
+	home, err := filepath.Abs(os.Getenv("MRHOST_PYTHON"))
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range []string{"python.wasm", "lib"} {
+		if _, err := os.Stat(filepath.Join(home, name)); err != nil {
+			return nil, diag.New("MRHOST_PYTHON is %s, which has no %s", home, name).Fix(remedy)
+		}
+	}
+	p, err := readProgram(filepath.Join(home, "python.wasm"))
+	if err != nil {
+		return nil, err
+	}
+	p.Script = "/" + b.file
+	p.Args = []string{p.Script}
+	p.Env = map[string]string{"PYTHONHOME": "/usr/local", "PYTHONDONTWRITEBYTECODE": "1"}
+	p.Files = map[string]string{"/": b.dir, "/usr/local/lib": filepath.Join(home, "lib")}
+	return p, nil
+}

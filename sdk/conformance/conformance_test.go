@@ -59,7 +59,7 @@ func TestConformance(t *testing.T) {
 	}
 	for _, sdk := range sdks {
 		t.Run(sdk.name, func(t *testing.T) {
-			testenv.Tool(t, sdk.tool)
+			testenv.Toolchain(t, sdk.tool)
 			for _, c := range suite.Case {
 				t.Run(c.Name, func(t *testing.T) { c.run(t, sdk) })
 			}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mrhost/mrhost/host"
+)
+
+func tryCommand() *cobra.Command {
+	var (
+		trial  host.Trial
+		at     string
+		params []string
+	)
+	cmd := &cobra.Command{
+		Use:   "try [FILE.toml] [JOB]",
+		Short: "Show what a job makes of a few records",
+		Long:  "Show each of a few records with its pairs and logs, and then the reduced result. No output is written.",
+		Example: `  mrhost try
+  mrhost try jobs.toml visits --at logs/may.log:901344`,
+		Args: cobra.MaximumNArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			file, names := jobFileAndNames(args)
+			switch {
+			case len(names) > 1:
+				return errors.New("try takes one job, and the name of a job file must end in .toml")
+			case len(names) == 1:
+				trial.Job = names[0]
+			}
+			if cmd.Flags().Changed("records") && trial.Records < 1 {
+				return errors.New("-n must be 1 or more")
+			}
+			if trial.Params, err = parseParams(params); err != nil {
+				return err
+			}
+			if cmd.Flags().Changed("at") {
+				if trial.File, trial.Offset, err = parsePlace(at); err != nil {
+					return err
+				}
+			}
+			var result host.Result
+			jobs, err := host.Load(file)
+			if err == nil {
+				result, err = jobs.Try(cmd.Context(), cmd.OutOrStdout(), trial)
+			}
+			if err != nil {
+				cmd.PrintErrln(err)
+			}
+			return statusOf(cmd, result.State != "", err)
+		},
+	}
+	flags := cmd.Flags()
+	flags.IntVarP(&trial.Records, "records", "n", 0, "take `N` records (default: 10, or 1 with --at)")
+	flags.StringVar(&at, "at", "", "start at the record at `PATH:OFFSET`")
+	addJobFlags(cmd, &params, &trial.Input)
+	return cmd
+}
+
+func parsePlace(text string) (file string, offset int64, err error) {
+	i := strings.LastIndexByte(text, ':')
+	if offset, err = strconv.ParseInt(text[i+1:], 10, 64); i < 1 || err != nil || offset < 0 {
+		return "", 0, fmt.Errorf("--at %q is not PATH:OFFSET, such as logs/may.log:901344", text)
+	}
+	return text[:i], offset, nil
+}

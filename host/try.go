@@ -1,0 +1,118 @@
+package host
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mrhost/mrhost/internal/diag"
+	"github.com/mrhost/mrhost/internal/input"
+	"github.com/mrhost/mrhost/internal/jobfile"
+	"github.com/mrhost/mrhost/internal/plan"
+	"github.com/mrhost/mrhost/internal/store"
+)
+
+// A Trial picks a few records of one job.
+type Trial struct {
+	// Job names the job. The default is the first that would run.
+	Job string
+	// Params and Input are as in [Options].
+	Params map[string]string
+	Input  []string
+	// Records is how many to take. The default is 10, or 1 if File is set.
+	Records int
+	// File and Offset give the place of the first record. The default is the
+	// start of the input. File is one of the job's files, named as an error names
+	// it or by a path from the current folder.
+	File   string
+	Offset int64
+}
+
+// Try runs a job on a few records, and writes no output. It prints to w, for
+// people to read, each record with its pairs and logs, and then the reduced
+// result. If the trial is wrong in itself, the result is the zero Result.
+func (j *Jobs) Try(ctx context.Context, w io.Writer, trial Trial) (Result, error) {
+	opts := Options{Params: trial.Params, Input: trial.Input, Workers: 1}
+	if trial.Job == "" {
+		ordered, err := jobfile.Order(j.jobs, nil)
+		if err != nil {
+			return Result{}, err
+		}
+		trial.Job = ordered[0].Name
+	}
+	opts.Jobs = []string{trial.Job}
+	r, err := newRun(j.jobs, opts)
+	if err != nil {
+		return Result{}, err
+	}
+	job := &r.jobs[len(r.jobs)-1] // after those that it reads
+	result := attempt(ctx, job, func(result *Result) error { return r.tryJob(ctx, job, trial, w, result) })
+	return result, result.Err
+}
+
+func (r *run) tryJob(ctx context.Context, job *jobfile.Job, trial Trial, w io.Writer, result *Result) error {
+	c, err := r.newCoordinator(job)
+	if err != nil {
+		return err
+	}
+	c.plan.Job.Partitions = 1
+	c.plan.Trial = &plan.Trial{Records: int64(cmp.Or(max(trial.Records, 0), 10))}
+	if trial.File != "" {
+		c.plan.Trial = &plan.Trial{Records: int64(max(trial.Records, 1)), Offset: trial.Offset, HasOffset: true}
+		if c.plan.Files, err = pickFile(c.plan.Files, trial.File); err != nil {
+			return err
+		}
+	}
+	dir, err := os.MkdirTemp("", "mrhost-try-")
+	if err != nil {
+		return err
+	}
+	defer func() { result.warnIf(os.RemoveAll(dir)) }()
+	c.store = store.Folder(dir)
+	if err := c.prepare(ctx, dir); err != nil {
+		return err
+	}
+
+	var logs strings.Builder // of the combiner and the reducer
+	c.Log = &logs
+	err = c.runTasks(ctx, result)
+	out := bufio.NewWriter(w)
+	if showErr := showFile(out, filepath.Join(dir, plan.TraceName), ""); err == nil && !errors.Is(showErr, fs.ErrNotExist) {
+		err = showErr
+	}
+	if err == nil && !job.MapOnly() {
+		_, _ = fmt.Fprintf(out, "\n%sreduced by %s\n", &logs, diag.Printable(job.Reduce.String())) // Flush reports errors
+		err = showFile(out, filepath.Join(dir, c.parts[1][0]), "  ")
+	}
+	return cmp.Or(err, out.Flush())
+}
+
+// pickFile returns the one file of the input that name stands for.
+func pickFile(files []input.File, name string) ([]input.File, error) {
+	i := slices.IndexFunc(files, func(f input.File) bool { return f.Name == filepath.ToSlash(name) })
+	if path, err := filepath.Abs(name); i < 0 && err == nil {
+		i = slices.IndexFunc(files, func(f input.File) bool { return f.Path == path })
+	}
+	if i < 0 {
+		return nil, diag.New("the file is not in the job's input").In(name).
+			Fix("Name one such as %s, or pass it with --input too.", files[0].Name)
+	}
+	return files[i : i+1], nil
+}
+
+// showFile copies the lines of a file, indented and fit for a terminal.
+func showFile(w *bufio.Writer, path, indent string) error {
+	text, err := os.ReadFile(path)
+	for line := range strings.Lines(string(text)) {
+		_, _ = w.WriteString(indent + diag.Printable(strings.TrimSuffix(line, "\n")) + "\n") // Flush reports errors
+	}
+	return err
+}

@@ -1,0 +1,124 @@
+package task
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/mrhost/mrhost/internal/diag"
+	"github.com/mrhost/mrhost/internal/plan"
+)
+
+// A trace tells what a mapper does with each record of a trial:
+//
+//	input.txt:0  to be
+//	  pair  to	1
+//	  log   two words
+//
+// It writes each line at once, so that it survives a guest that must be killed.
+// Its methods do nothing on a nil trace.
+type trace struct {
+	file    *os.File
+	heading string // to be written before the next event
+	log     lines
+	err     error
+}
+
+func newTrace(p *plan.Plan) (*trace, error) {
+	file, err := os.Create(filepath.Join(p.Parts, plan.TraceName))
+	if err != nil {
+		return nil, err
+	}
+	t := &trace{file: file}
+	logLine := func(line []byte) error {
+		t.event("log", diag.Excerpt(line))
+		return nil
+	}
+	t.log = lines{limit: tailSize, line: logLine, overflow: logLine}
+	return t, nil
+}
+
+func (t *trace) print(line string) {
+	if t.err == nil {
+		_, t.err = fmt.Fprintln(t.file, line)
+	}
+}
+
+// stage starts set-up or clean-up, which show only if something happens in them.
+func (t *trace) stage(name string) {
+	if t != nil {
+		_ = t.log.close() // logLine does not fail
+		t.heading = name
+	}
+}
+
+func (t *trace) record(file string, r *record) {
+	if t != nil {
+		t.stage("")
+		t.print(fmt.Sprintf("%s:%d  %s", diag.Printable(file), r.mark, showPair(r.key, r.value)))
+	}
+}
+
+func (t *trace) event(kind, text string) {
+	if t == nil {
+		return
+	}
+	if t.heading != "" {
+		t.print(t.heading)
+		t.heading = ""
+	}
+	t.print(fmt.Sprintf("  %-5s %s", kind, text))
+}
+
+func showPair(key, value []byte) string {
+	switch {
+	case len(key) == 0:
+		return diag.Excerpt(value)
+	case len(value) == 0:
+		return diag.Excerpt(key)
+	}
+	return diag.Excerpt(key) + "\t" + diag.Excerpt(value)
+}
+
+// pairs returns a destination that shows each pair, and passes it on.
+func (t *trace) pairs(to destination) destination {
+	if t == nil {
+		return to
+	}
+	return addFunc(func(key, value []byte) error {
+		if len(key) == 0 {
+			t.event("pair", "(empty)\t"+diag.Excerpt(value))
+		} else {
+			t.event("pair", showPair(key, value))
+		}
+		return to.Add(key, value)
+	})
+}
+
+func (t *trace) close() error {
+	t.stage("")
+	return errors.Join(t.err, t.file.Close())
+}
+
+// runTrial is runMap for a trial.
+func (a *attempt) runTrial(trial *plan.Trial) (err error) {
+	if a.trace, err = newTrace(a.plan); err != nil {
+		return err
+	}
+	a.OneByOne = true
+	in := newSplits(a.plan, a.plan.Maps[0])
+	defer in.close()
+	for in.hasNext && in.next.mark < trial.Offset {
+		in.advance()
+	}
+	if trial.HasOffset && in.err() == nil && (!in.hasNext || in.next.mark != trial.Offset) {
+		e := diag.New("no record starts here").At(diag.Offset(a.plan.Files[0].Name, trial.Offset))
+		if in.hasNext {
+			e.Fix("The next one starts at offset %d.", in.next.mark)
+		}
+		return errors.Join(e, a.trace.close())
+	}
+	in.records, in.limit = min(in.records, 1), trial.Records
+	return errors.Join(a.mapAll(in), a.trace.close())
+}
