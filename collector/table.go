@@ -9,6 +9,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/mrhost/mrhost/internal/decimal"
 	"github.com/mrhost/mrhost/internal/offheap"
 	"github.com/mrhost/mrhost/internal/reduce"
 )
@@ -141,7 +142,7 @@ func (t *table) add(key, partial []byte) bool {
 			updated.id.hi |= uint64(at)
 		}
 	}
-	if n, ok := reduce.SmallInteger(partial); ok && t.adds {
+	if n, ok := decimal.SmallInteger(partial); ok && t.adds {
 		updated.total += n
 	} else {
 		if s.result != 0 {

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/mrhost/mrhost/abi"
-	"github.com/mrhost/mrhost/internal/reduce"
+	"github.com/mrhost/mrhost/internal/decimal"
 )
 
 // stageSize is how many pairs tally looks up at a time.
@@ -86,7 +86,7 @@ func (t *table) stage(frames []byte, staged []stagedPair) (rest []byte, n int) {
 			amount = int64(frame[abi.PairHeaderSize+keyLen] - '0')
 			if valueLen != 1 || amount > 9 {
 				var ok bool
-				if amount, ok = reduce.SmallInteger(frames[end-valueLen : end]); !ok {
+				if amount, ok = decimal.SmallInteger(frames[end-valueLen : end]); !ok {
 					break
 				}
 			}

@@ -75,6 +75,10 @@ type Options struct {
 	// file. They start at the current folder.
 	Input  []string
 	Output string
+	// Stdin and Stdout serve the input and output "-". A job that needs one that
+	// is nil is refused.
+	Stdin  io.Reader
+	Stdout io.Writer
 	// WorkDir holds spills. The default is .mrhost beside the job file.
 	WorkDir string
 	// Log gets the last lines that the modules of each task logged, when the
@@ -114,6 +118,9 @@ type Result struct {
 // If the options are wrong, nothing runs and there are no results.
 func (j *Jobs) Run(ctx context.Context, opts Options) ([]Result, error) {
 	r, err := newRun(j.jobs, opts)
+	if err == nil {
+		err = r.checkStdio()
+	}
 	if err != nil {
 		return nil, err
 	}

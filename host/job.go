@@ -1,7 +1,9 @@
 package host
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -18,6 +20,7 @@ import (
 	"github.com/mrhost/mrhost/internal/module"
 	"github.com/mrhost/mrhost/internal/output"
 	"github.com/mrhost/mrhost/internal/plan"
+	"github.com/mrhost/mrhost/internal/sandbox"
 	"github.com/mrhost/mrhost/internal/store"
 	"github.com/mrhost/mrhost/internal/watch"
 	"github.com/mrhost/mrhost/internal/worker"
@@ -34,7 +37,7 @@ type coordinator struct {
 	parts        [][]string // by task
 	counters     plan.Counters
 	userCounters plan.UserCounters
-	lineBreaks   bool
+	warnings     [][]string // by task
 }
 
 func (r *run) newCoordinator(job *jobfile.Job) (*coordinator, error) {
@@ -48,6 +51,9 @@ func (r *run) runJob(ctx context.Context, job *jobfile.Job, result *Result) erro
 	if err != nil {
 		return err
 	}
+	if job.Output.IsStdio() {
+		return c.runToStdout(ctx, result)
+	}
 	stage, err := output.Begin(job.Output.Text, job.Output.Abs())
 	if err != nil {
 		return err
@@ -58,20 +64,30 @@ func (r *run) runJob(ctx context.Context, job *jobfile.Job, result *Result) erro
 	}
 	defer func() { result.warnIf(os.RemoveAll(string(c.store))) }()
 
-	if err := c.prepare(ctx, stage.Parts()); err != nil {
+	if err := c.execute(ctx, stage.Parts(), result); err != nil {
+		return err
+	}
+	return stage.Commit(slices.Concat(c.parts...), c.record(result))
+}
+
+// execute does all of a job but its commit.
+func (c *coordinator) execute(ctx context.Context, partsDir string, result *Result) error {
+	if err := c.prepare(ctx, partsDir); err != nil {
 		return err
 	}
 	if err := errors.Join(c.runTasks(ctx, result), ctx.Err()); err != nil {
 		return err
 	}
-
-	if c.lineBreaks {
-		result.Warnings = append(result.Warnings, "some pairs hold a line break, so the output has more lines than pairs")
+	const most = 3
+	for _, warning := range slices.Concat(c.warnings...) {
+		if len(result.Warnings) < most && !slices.Contains(result.Warnings, warning) {
+			result.Warnings = append(result.Warnings, warning)
+		}
 	}
-	if job.MapOnly() && job.Partitions > 1 {
+	if job := &c.plan.Job; job.MapOnly() && job.Partitions > 1 {
 		result.Warnings = append(result.Warnings, "partitions applies only to a job that reduces; this one has a part file for each split")
 	}
-	return stage.Commit(slices.Concat(c.parts...), c.record(result))
+	return nil
 }
 
 func (r *Result) warnIf(cleanUp error) {
@@ -82,11 +98,12 @@ func (r *Result) warnIf(cleanUp error) {
 
 // createStore makes the job's folder in the work folder. It is named after the
 // output, whose lock therefore guards it, so anything in it is a dead run's.
+// Standard output is the target "", and has no lock.
 func (c *coordinator) createStore(target string) error {
-	if workDir, _ := output.Resolve(c.WorkDir); jobfile.Within(workDir, target) {
+	if workDir, _ := output.Resolve(c.WorkDir); target != "" && jobfile.Within(workDir, target) {
 		return diag.New("the work folder lies inside the output").In(c.WorkDir).Fix("Choose another with --work-dir.")
 	}
-	sum := sha256.Sum256([]byte(target))
+	sum := sha256.Sum256([]byte(cmp.Or(target, rand.Text())))
 	dir := filepath.Join(c.WorkDir, fmt.Sprintf("job-%x", sum[:8]))
 	c.store = store.Folder(dir)
 	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(c.WorkDir, 0o777), os.MkdirAll(dir, 0o700)); err != nil {
@@ -101,6 +118,12 @@ func (c *coordinator) prepare(ctx context.Context, partsDir string) error {
 		if err := c.loadModule(ctx, role); err != nil {
 			return err
 		}
+		if err := sandbox.CheckFiles(c.plan.Modules[role].Files); err != nil {
+			return diag.From(err).In(c.plan.Step(role).String())
+		}
+	}
+	if err := c.spool(ctx); err != nil {
+		return err
 	}
 	c.plan.Parts = partsDir
 	c.counters[plan.Splits] = c.plan.Cut(c.Workers)
@@ -108,7 +131,7 @@ func (c *coordinator) prepare(ctx context.Context, partsDir string) error {
 	for _, file := range c.plan.Files {
 		c.counters[plan.InputBytes] += file.Size
 	}
-	c.parts = make([][]string, c.plan.Tasks())
+	c.parts, c.warnings = make([][]string, c.plan.Tasks()), make([][]string, c.plan.Tasks())
 	return c.plan.Save(c.store)
 }
 
@@ -155,9 +178,8 @@ func (c *coordinator) taskDone(task int) error {
 	if err != nil {
 		return err
 	}
-	c.parts[task] = m.Parts
+	c.parts[task], c.warnings[task] = m.Parts, m.Warnings
 	c.counters.Add(m.Counters)
-	c.lineBreaks = c.lineBreaks || m.LineBreaks
 	for name, n := range m.UserCounters {
 		if err := c.userCounters.Add([]byte(name), *n); err != nil {
 			return err
@@ -183,7 +205,7 @@ func (c *coordinator) record(result *Result) output.Record {
 	}
 	record := output.Record{
 		Name: job.Name, Map: step(watch.Map), Combine: step(watch.Combine), Reduce: step(watch.Reduce), Params: job.Params,
-		Format: string(job.Format), RecordSeparator: job.RecordSeparator, SplitSize: job.SplitSize,
+		Settings: job.Written, Style: job.Style,
 		Counters: result.Counters, UserCounters: result.UserCounters,
 	}
 	for _, entry := range job.Input {

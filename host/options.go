@@ -82,11 +82,14 @@ func (r *run) replacePaths(names []string) error {
 	if err != nil {
 		return err
 	}
-	if len(r.Input) > 0 {
-		job.Input = make([]jobfile.Path, len(r.Input))
-	}
+	paths := make([]jobfile.Path, len(r.Input))
 	for i, text := range r.Input {
-		if job.Input[i], err = jobfile.NewPath(dir, text); err != nil {
+		if paths[i], err = jobfile.NewPath(dir, text); err != nil {
+			return err
+		}
+	}
+	if len(paths) > 0 {
+		if err := job.SetInput(paths); err != nil {
 			return err
 		}
 	}

@@ -16,15 +16,20 @@ import (
 	"github.com/mrhost/mrhost/internal/diag"
 	"github.com/mrhost/mrhost/internal/input"
 	"github.com/mrhost/mrhost/internal/jobfile"
+	"github.com/mrhost/mrhost/internal/output"
 	"github.com/mrhost/mrhost/internal/plan"
 	"github.com/mrhost/mrhost/internal/store"
 )
+
+// maxTrialStdin is how much of standard input a trial waits for.
+const maxTrialStdin = 16 << 20
 
 // A Trial picks a few records of one job.
 type Trial struct {
 	// Job names the job. The default is the first that would run.
 	Job string
-	// Params and Input are as in [Options].
+	// Params, Input and Stdin are as in [Options].
+	Stdin  io.Reader
 	Params map[string]string
 	Input  []string
 	// Records is how many to take. The default is 10, or 1 if File is set.
@@ -40,7 +45,10 @@ type Trial struct {
 // people to read, each record with its pairs and logs, and then the reduced
 // result. If the trial is wrong in itself, the result is the zero Result.
 func (j *Jobs) Try(ctx context.Context, w io.Writer, trial Trial) (Result, error) {
-	opts := Options{Params: trial.Params, Input: trial.Input, Workers: 1}
+	opts := Options{Params: trial.Params, Input: trial.Input, Workers: 1, Stdout: io.Discard}
+	if trial.Stdin != nil {
+		opts.Stdin = io.LimitReader(trial.Stdin, trial.Offset+maxTrialStdin)
+	}
 	if trial.Job == "" {
 		ordered, err := jobfile.Order(j.jobs, nil)
 		if err != nil {
@@ -50,6 +58,9 @@ func (j *Jobs) Try(ctx context.Context, w io.Writer, trial Trial) (Result, error
 	}
 	opts.Jobs = []string{trial.Job}
 	r, err := newRun(j.jobs, opts)
+	if err == nil {
+		err = r.checkStdio()
+	}
 	if err != nil {
 		return Result{}, err
 	}
@@ -63,7 +74,10 @@ func (r *run) tryJob(ctx context.Context, job *jobfile.Job, trial Trial, w io.Wr
 	if err != nil {
 		return err
 	}
-	c.plan.Job.Partitions = 1
+	c.plan.Job.Partitions, c.plan.Job.Style.Compress = 1, ""
+	if job.Style.Format == output.Pairs {
+		c.plan.Job.Style.Format = output.Text
+	}
 	c.plan.Trial = &plan.Trial{Records: int64(cmp.Or(max(trial.Records, 0), 10))}
 	if trial.File != "" {
 		c.plan.Trial = &plan.Trial{Records: int64(max(trial.Records, 1)), Offset: trial.Offset, HasOffset: true}

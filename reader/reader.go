@@ -10,36 +10,59 @@
 //	... a a a a \n b b b \n c c c c c c c \n d d d ...
 //	               ^------- this range ---^
 //
-// Ranges that tile a file yield just the records of one sequential read.
+// Ranges that tile a file yield just the records of one sequential read. If that
+// read would fail, so does the range with the first bad record; what later ranges
+// yield is then not defined.
 package reader
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 
+	"github.com/mrhost/mrhost/internal/codec"
 	"github.com/mrhost/mrhost/internal/diag"
 )
 
-// A Format says how a record is cut into a key and a value.
+// A Format says what a record is, and what its key and value are. The key is
+// empty unless the format says otherwise.
 type Format string
 
+// The formats. The first four are text: they drop a UTF-8 byte order mark, and
+// decode UTF-16 that has one.
 const (
-	// Lines gives an empty key, and the line as the value.
-	Lines Format = "lines"
-	// KV gives the line up to its first tab as the key, and the rest as the value.
-	KV Format = "kv"
+	Lines Format = "lines" // a line
+	JSONL Format = "jsonl" // a line that is not blank
+	KV    Format = "kv"    // a line, cut into key and value at a tab
+	CSV   Format = "csv"   // the wanted cells of a row, each as length u32 and bytes
+	Fixed Format = "fixed" // RecordSize bytes
+	Whole Format = "whole" // the file, with its name as the key
+	Pairs Format = "pairs" // a pair that mrhost wrote
 )
 
 // Options select the records to read. The zero value reads all lines.
 type Options struct {
 	// Format is [Lines] if empty.
 	Format Format
-	// Separator ends a record; the leftmost match counts first. If it is
-	// empty, LF, CRLF and CR each end one.
+	// Encoding is a WHATWG label. Text in it is decoded to UTF-8.
+	Encoding string
+	// Separator ends a line; the leftmost match counts first. If it is empty, LF,
+	// CRLF and CR each end one.
 	Separator string
+	// KeyFields is how many tab-separated fields a [KV] key has; 0 means 1.
+	KeyFields int
+	// Columns are the wanted cells of [CSV], by their names in its header.
+	// ColumnNumbers are those of a file without a header, from 1.
+	Columns       []string
+	ColumnNumbers []int
+	// FieldSeparator stands between cells. If it is 0, it is a comma, or whichever
+	// of comma, semicolon, tab and bar gives a header with the Columns.
+	FieldSeparator byte
+	// RecordSize is the length of a [Fixed] record.
+	RecordSize int
+
 	// MaxRecord is the length of the longest record allowed, or 0 for any.
 	MaxRecord int
 	// Start and End bound the range. An End of 0 means the end of the file.
@@ -56,121 +79,111 @@ type Options struct {
 //
 // It is not safe for concurrent use.
 type Reader struct {
-	name    string
+	src     source
 	opts    Options
-	scan    scanner
+	cutter  cutter
 	release func()
 
 	key, value []byte
-	mark, next int64 // the offsets of this record and the one after it
+	mark       int64
+	warning    error
 	err        error // io.EOF after the last record
 }
 
+// A cutter cuts one format into records. It starts at a record at or before the
+// first of the range.
+type cutter interface {
+	// offset returns the mark of the next record. It may return io.EOF.
+	offset() (int64, error)
+	// cut consumes that record, and sets the reader's key and value unless it is
+	// one to leave out. It may return io.EOF.
+	cut() (keep bool, err error)
+}
+
 // Open returns a reader for the first size bytes of file. The name appears in
-// errors, and its suffix says whether to decompress: .gz, .zst or .bz2. A UTF-8
-// byte order mark at offset 0 is dropped.
+// errors, and its suffix says whether to decompress: .gz, .zst or .bz2.
 func Open(name string, file io.ReaderAt, size int64, opts Options) (*Reader, error) {
-	if opts.Format != "" && opts.Format != Lines && opts.Format != KV {
-		return nil, fmt.Errorf("reader: unknown format %q", opts.Format)
-	}
-	if (opts.Start != 0 || opts.End != 0) && !Splittable(name) {
+	if (opts.Start != 0 || opts.End != 0) && !Splittable(name, file, opts) {
 		return nil, fmt.Errorf("reader: %s can only be read whole", name)
 	}
-	if opts.End == 0 {
-		opts.End = math.MaxInt64
+	opts.End = cmp.Or(opts.End, math.MaxInt64)
+	opts.MaxRecord = cmp.Or(opts.MaxRecord, math.MaxInt/4)
+	r := &Reader{src: source{name, file, size}, opts: opts, release: func() {}}
+
+	switch cmp.Or(opts.Format, Lines) {
+	case Lines, JSONL, KV:
+		r.cutter, r.err = r.openLines()
+	case CSV:
+		r.cutter, r.err = r.openCSV()
+	case Fixed:
+		r.cutter, r.err = r.openFixed()
+	case Whole:
+		r.cutter, r.err = r.openWhole()
+	case Pairs:
+		r.cutter, r.err = r.openPairs()
+	default:
+		r.err = fmt.Errorf("reader: unknown format %q", opts.Format)
 	}
-	if opts.MaxRecord == 0 {
-		opts.MaxRecord = math.MaxInt / 4
-	}
-	r := &Reader{name: name, opts: opts, release: func() {}}
-	if err := r.seek(source{name, file, size}); err != nil {
-		r.release()
+	if err := r.Err(); err != nil {
+		r.Close()
 		return nil, err
 	}
 	return r, nil
 }
 
-// seek brings the scanner to the first record of the range.
-func (r *Reader) seek(src source) (err error) {
-	separator := []byte(r.opts.Separator)
-	var from int64
-	if r.opts.Start > 0 {
-		if from, err = entryPoint(src, r.opts.Start, separator); err != nil {
-			return err
-		}
+// Splittable reports whether a file can be read by ranges. One that must be
+// decompressed or decoded cannot be entered in the middle.
+func Splittable(name string, file io.ReaderAt, opts Options) bool {
+	switch {
+	case codec.Compressed(name), opts.Format == Whole:
+		return false
+	case opts.Format == Fixed, opts.Format == Pairs:
+		return true
 	}
-	stream, release, err := src.open(from)
-	if err != nil {
-		return err
-	}
-	r.release = release
-	r.scan = newScanner(stream, from, src.size-from, separator)
-
-	if from == 0 {
-		if err := r.skipByteOrderMark(); err != nil {
-			return err
-		}
-	}
-	if r.opts.Start == 0 {
-		return nil // the first mark stays 0, even after a byte order mark
-	}
-	// The range before ours reads on to finish its last record, and also takes
-	// one that begins exactly at our start.
-	for r.next = from; r.next <= r.opts.Start && r.err == nil; r.next = r.scan.offset() {
-		r.err = r.scan.skip(r.opts.End)
-	}
-	return r.Err()
+	head := make([]byte, len(utf8Mark))
+	n, _ := file.ReadAt(head, 0) // reading the records will meet any error again
+	decoding, err := decodingFor(head[:n], opts.Encoding)
+	return decoding == nil && err == nil
 }
 
-var utf8Mark = []byte("\xef\xbb\xbf")
-
-func (r *Reader) skipByteOrderMark() error {
-	head, err := r.scan.peek(len(utf8Mark))
-	switch {
-	case err != nil:
-		return err
-	case bytes.Equal(head, utf8Mark):
-		r.scan.discard(len(utf8Mark))
-	case bytes.HasPrefix(head, []byte("\xff\xfe")), bytes.HasPrefix(head, []byte("\xfe\xff")):
-		return diag.New("the file is UTF-16, which this version of mrhost cannot read").In(r.name).
-			Fix("Save it as UTF-8, or convert it with: iconv -f UTF-16 -t UTF-8")
-	}
-	return nil
+// open returns the file's content from an offset on, in place of any earlier
+// stream of r's.
+func (r *Reader) open(offset int64) (stream io.Reader, err error) {
+	r.release()
+	stream, r.release, err = codec.Decompress(r.src.name, r.src.from(offset), r.src.size)
+	return stream, err
 }
 
 // Next advances to the next record. It returns false at the end of the range
 // or at an error, and from then on.
 func (r *Reader) Next() bool {
-	if r.err != nil {
-		return false
-	}
-	if r.mark = r.next; r.mark > r.opts.End {
-		r.err = io.EOF
-		return false
-	}
-	line, err := r.scan.next(r.opts.MaxRecord)
-	if err != nil {
-		r.err = r.explain(err, line)
-		return false
-	}
-	r.value, r.next = line, r.scan.offset()
-	if r.opts.Format == KV {
-		r.key, r.value = line, line[len(line):]
-		if i := bytes.IndexByte(line, '\t'); i >= 0 {
-			r.key, r.value = line[:i], line[i+1:]
+	for keep := false; r.err == nil; {
+		if r.mark, r.err = r.cutter.offset(); r.err != nil {
+			break
+		}
+		if r.mark > r.opts.End {
+			r.err = io.EOF
+			break
+		}
+		if keep, r.err = r.cutter.cut(); keep && (r.mark > r.opts.Start || r.opts.Start == 0) {
+			return true
 		}
 	}
-	return true
+	return false
 }
 
-func (r *Reader) explain(err error, start []byte) error {
-	if !errors.Is(err, errTooLong) {
-		return err
+// bad returns the error for the current record, which starts with text.
+func (r *Reader) bad(text []byte, format string, args ...any) *diag.Error {
+	e := diag.New(format, args...).At(diag.Offset(r.src.name, r.mark))
+	if len(text) > 0 {
+		e.Note("record", diag.Excerpt(text))
 	}
-	return diag.New("the record is longer than max_record (%s)", diag.Size(int64(r.opts.MaxRecord))).
-		At(diag.Offset(r.name, r.mark)).
-		Note("starts", diag.Excerpt(start[:min(len(start), diag.ExcerptSize)])).
-		Fix("Raise max_record, or set record_separator if records do not end at line breaks.")
+	return e
+}
+
+func (r *Reader) tooLong(start []byte) *diag.Error {
+	return r.bad(start[:min(len(start), diag.ExcerptSize)], "the record is longer than max_record (%s)", diag.Size(int64(r.opts.MaxRecord))).
+		Fix("Raise max_record.")
 }
 
 // Key returns the record's key. The bytes are good until the next call of Next.
@@ -179,8 +192,13 @@ func (r *Reader) Key() []byte { return r.key }
 // Value returns the record's value. The bytes are good until the next call of Next.
 func (r *Reader) Value() []byte { return r.value }
 
-// Mark returns the record's offset in the file, counted after decompression.
+// Mark returns the record's offset in the file, counted after decompression and
+// decoding. The first record of a text is at 0, even after a byte order mark.
 func (r *Reader) Mark() int64 { return r.mark }
+
+// Warning describes the first record so far that is valid but likely a mistake,
+// or returns nil.
+func (r *Reader) Warning() error { return r.warning }
 
 // Err returns the error that stopped Next, or nil at the end of the range. A
 // file that is cut short is an error, never an end.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 )
 
 const (
@@ -31,13 +32,13 @@ type scanner struct {
 	lf, cr int
 }
 
-func newScanner(stream io.Reader, offset, sizeHint int64, separator []byte) scanner {
+func newScanner(stream io.Reader, offset, sizeHint int64, separator string) scanner {
 	size := min(max(sizeHint+1, minBuffer), maxBuffer)
-	return scanner{stream: stream, separator: separator, buf: make([]byte, 0, size), base: offset, lf: -1, cr: -1}
+	return scanner{stream: stream, separator: []byte(separator), buf: make([]byte, 0, size), base: offset, lf: -1, cr: -1}
 }
 
-// offset returns the place in the file of the first byte not consumed.
-func (s *scanner) offset() int64 { return s.base + int64(s.pos) }
+// position returns the place in the file of the first byte not consumed.
+func (s *scanner) position() int64 { return s.base + int64(s.pos) }
 
 // next returns the next record, or io.EOF. If the record is longer than limit,
 // it returns the record's start and errTooLong, having held little more than
@@ -72,10 +73,10 @@ func (s *scanner) skip(end int64) error {
 		if size > 0 {
 			return nil
 		}
-		if s.eof || s.offset() > end {
+		if s.eof || s.position() > end {
 			return io.EOF
 		}
-		if err := s.fill(maxBuffer); err != nil {
+		if err := s.refill(); err != nil {
 			return err
 		}
 	}
@@ -132,7 +133,14 @@ func (s *scanner) peek(n int) ([]byte, error) {
 	return s.buf[s.pos:min(s.pos+n, len(s.buf))], nil
 }
 
-func (s *scanner) discard(n int) { s.pos += n }
+// refill is fill for callers that keep nothing. They may have far to go, so a
+// small buffer grows.
+func (s *scanner) refill() error {
+	if cap(s.buf) < maxBuffer {
+		s.buf = slices.Grow(s.buf, cap(s.buf))
+	}
+	return s.fill(maxBuffer)
+}
 
 // fill drops the consumed bytes and reads more. A full buffer grows, but no
 // further than a record of limit bytes needs.
@@ -151,11 +159,12 @@ func (s *scanner) fill(limit int) error {
 	s.base += int64(s.pos)
 	s.pos, s.lf, s.cr = 0, -1, -1
 
-	n, err := s.stream.Read(s.buf[len(s.buf):cap(s.buf)])
-	s.buf = s.buf[:len(s.buf)+n]
-	if errors.Is(err, io.EOF) {
-		s.eof = true
-		return nil
+	for len(s.buf) < cap(s.buf) && !s.eof {
+		n, err := s.stream.Read(s.buf[len(s.buf):cap(s.buf)])
+		s.buf = s.buf[:len(s.buf)+n]
+		if s.eof = errors.Is(err, io.EOF); err != nil && !s.eof {
+			return err
+		}
 	}
-	return err
+	return nil
 }

@@ -26,15 +26,8 @@ func (s source) readAt(p []byte, offset int64) error {
 	return diag.New("cannot read the file: %v", diag.Cause(err)).In(s.name)
 }
 
-// open returns the file's content from an offset on, decompressed, and a
-// function that releases the stream.
-func (s source) open(offset int64) (stream io.Reader, release func(), err error) {
-	raw := &rawStream{source: s, offset: offset}
-	if c := codecFor(s.name); c != nil {
-		return c.open(raw)
-	}
-	return raw, func() {}, nil
-}
+// from returns the file's bytes from an offset on.
+func (s source) from(offset int64) io.Reader { return &rawStream{s, offset} }
 
 // A rawStream reads a source from an offset to its end.
 type rawStream struct {

@@ -8,6 +8,8 @@ import (
 	"github.com/spf13/cobra"
 )
 
+const defaultJobFile = "jobs.toml"
+
 // addJobFlags adds the flags that change what a job does.
 func addJobFlags(cmd *cobra.Command, params, input *[]string) {
 	cmd.Flags().StringArrayVar(params, "param", nil, "give the modules a param, as `NAME=VALUE` (repeatable)")
@@ -19,7 +21,7 @@ func jobFileAndNames(args []string) (file string, names []string) {
 	if len(args) > 0 && strings.EqualFold(filepath.Ext(args[0]), ".toml") {
 		return args[0], args[1:]
 	}
-	return "jobs.toml", args
+	return defaultJobFile, args
 }
 
 func parseParams(flags []string) (map[string]string, error) {

@@ -64,6 +64,9 @@ func (f *runFlags) runJobs(cmd *cobra.Command, args []string) ([]host.Result, er
 	}
 	f.Jobs, f.Params = names, params
 	f.Finished = func(r host.Result) { cmd.PrintErr(summary(r, f.quiet, f.verbose)) }
+	if f.Stdin = cmd.InOrStdin(); !f.json {
+		f.Stdout = stoppable{cmd}
+	}
 	if f.verbose {
 		f.Log = cmd.ErrOrStderr()
 	}

@@ -43,6 +43,7 @@ func tryCommand() *cobra.Command {
 					return err
 				}
 			}
+			trial.Stdin = cmd.InOrStdin()
 			var result host.Result
 			jobs, err := host.Load(file)
 			if err == nil {

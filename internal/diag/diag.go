@@ -118,3 +118,18 @@ func (e *Error) Error() string {
 	}
 	return b.String()
 }
+
+type badPair struct{ err *Error }
+
+func (b badPair) Error() string { return b.err.Error() }
+func (b badPair) Unwrap() error { return b.err }
+
+// BadPair marks an error as the fault of a pair's content. Such an error has no
+// place yet: whoever knows where the pair came from adds that.
+func BadPair(e *Error) error { return badPair{e} }
+
+// IsBadPair reports whether err is from [BadPair]. The result of [From] is not.
+func IsBadPair(err error) bool {
+	_, ok := errors.AsType[badPair](err)
+	return ok
+}

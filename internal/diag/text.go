@@ -54,7 +54,7 @@ func Nearest(word string, choices []string) string {
 	word = strings.ToLower(word)
 	best, least := "", -1
 	for _, choice := range choices {
-		if d := levenshtein.ComputeDistance(word, choice); least < 0 || d < least {
+		if d := levenshtein.ComputeDistance(word, strings.ToLower(choice)); least < 0 || d < least {
 			best, least = choice, d
 		}
 	}

@@ -2,12 +2,12 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/mrhost/mrhost/internal/diag"
 	"github.com/mrhost/mrhost/internal/jobfile"
@@ -17,7 +17,7 @@ import (
 
 // A File is one file of a job's input.
 type File struct {
-	Path   string // absolute
+	Path   string // absolute, or jobfile.Stdio until standard input has been saved
 	Name   string // relative to the job file, with slashes
 	Size   int64
 	Entry  int // the entry of input that matched it
@@ -50,13 +50,17 @@ type lister struct {
 // A folder is what the lister knows of a folder that holds input.
 type folder struct {
 	resolved string
-	isOutput bool // of some job of mrhost
+	record   *output.Record // nil unless it is the output of a job
 }
 
-func (l *lister) addEntry(index int, entry jobfile.Path) error {
-	paths, err := expand(entry, l.output, l.workDir)
+func (l *lister) addEntry(index int, entry jobfile.Entry) error {
+	if entry.IsStdio() {
+		l.files = append(l.files, File{Path: jobfile.Stdio, Name: jobfile.Stdio, Entry: index, Format: cmp.Or(entry.Read.Format, reader.Lines)})
+		return nil
+	}
+	paths, err := expand(entry.Path, l.output, l.workDir)
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return l.unreadable(e.Path, err)
+		return unreadable(l.name(e.Path), err)
 	} else if err != nil {
 		return err
 	}
@@ -76,7 +80,7 @@ func (l *lister) addEntry(index int, entry jobfile.Path) error {
 func (l *lister) addFile(entry int, path string) error {
 	info, err := os.Stat(path)
 	if err != nil {
-		return l.unreadable(path, err)
+		return unreadable(l.name(path), err)
 	}
 	file := File{Path: path, Name: l.name(path), Size: info.Size(), Entry: entry}
 	if !info.Mode().IsRegular() {
@@ -87,10 +91,12 @@ func (l *lister) addFile(entry int, path string) error {
 		return err
 	}
 	resolved := filepath.Join(dir.resolved, filepath.Base(path))
-	if first, seen := l.entryOf[resolved]; seen && first != entry {
-		return nil
+	if !l.job.Input[entry].Table {
+		if first, seen := l.entryOf[resolved]; seen && first != entry {
+			return nil
+		}
+		l.entryOf[resolved] = entry
 	}
-	l.entryOf[resolved] = entry
 
 	if link, err := os.Lstat(path); err == nil && link.Mode()&fs.ModeSymlink != 0 {
 		resolved, _ = output.Resolve(path)
@@ -98,7 +104,7 @@ func (l *lister) addFile(entry int, path string) error {
 	if jobfile.Within(resolved, l.output) {
 		return diag.New("the output folder %s holds this input, and would replace it", l.job.Output.Text).In(file.Name).Fix("Choose another output.")
 	}
-	if file.Format, err = l.format(file, dir); err != nil {
+	if file.Format, err = l.format(&file, dir); err != nil {
 		return err
 	}
 	l.files = append(l.files, file)
@@ -109,37 +115,14 @@ func (l *lister) folder(path string) (*folder, error) {
 	if f := l.folders[path]; f != nil {
 		return f, nil
 	}
-	record, err := output.ReadRecord(path)
+	record, err := output.ReadWholeRecord(l.name(path), path)
 	if err != nil {
 		return nil, err
 	}
-	f := &folder{isOutput: record != nil}
+	f := &folder{record: record}
 	f.resolved, _ = output.Resolve(path)
-	if _, err := os.Stat(filepath.Join(path, output.SuccessName)); f.isOutput && err != nil {
-		return nil, diag.New("this output of job %q lacks %s, so it may not be whole", record.Name, output.SuccessName).In(l.name(path)).
-			Fix("Run that job again.")
-	}
 	l.folders[path] = f
 	return f, nil
-}
-
-// format returns the job's format, or else the one that fits the file.
-func (l *lister) format(file File, dir *folder) (reader.Format, error) {
-	if l.job.Format != "" {
-		return l.job.Format, nil
-	}
-	name := strings.ToLower(file.Name)
-	if !reader.Splittable(name) {
-		name = strings.TrimSuffix(name, filepath.Ext(name))
-	}
-	switch suffix := filepath.Ext(name); {
-	case suffix == ".csv", suffix == ".jsonl", suffix == ".ndjson", suffix == ".pairs":
-		return "", diag.New("the format of %s files is not supported yet in this version of mrhost", suffix).In(file.Name).
-			Fix(`To read each line as a record, set format = "lines".`)
-	case dir.isOutput && !l.job.Map.IsModule():
-		return reader.KV, nil
-	}
-	return reader.Lines, nil
 }
 
 func (l *lister) name(path string) string {
@@ -149,12 +132,7 @@ func (l *lister) name(path string) string {
 	return filepath.ToSlash(path)
 }
 
-func (l *lister) unreadable(path string, err error) error {
-	return Unreadable(l.name(path), err)
-}
-
-// Unreadable explains why the input of the given name could not be opened.
-func Unreadable(name string, err error) error {
+func unreadable(name string, err error) error {
 	return diag.New("cannot read the input: %v", diag.Cause(err)).In(name).
 		Fix("Check its permissions and, if it is a link, its target; or leave it out of the input.")
 }

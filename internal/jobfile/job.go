@@ -4,6 +4,8 @@ package jobfile
 import (
 	"time"
 
+	"github.com/mrhost/mrhost/internal/keys"
+	"github.com/mrhost/mrhost/internal/output"
 	"github.com/mrhost/mrhost/reader"
 )
 
@@ -12,21 +14,28 @@ import (
 type Job struct {
 	Name   string
 	Dir    string // the job file's folder, absolute
-	Input  []Path
+	Input  []Entry
 	Output Path
 
 	Map, Combine, Reduce Step
 	Params               map[string]string
 
-	Format          reader.Format // empty: by suffix
-	RecordSeparator string
-	Partitions      int
-	SplitSize       int64
-	SortBuffer      int64
-	SpillAt         float64
-	MaxRecord       int64
-	ModuleMemory    int64
-	Timeout         time.Duration
+	Read  reader.Options // the job's format keys; each entry has them too
+	Style output.Style
+	Order keys.Order
+
+	// Written holds the keys that the file sets for the job, as JSON, less those
+	// that flags can replace.
+	Written []byte
+
+	Partitions   int
+	Partitioner  string
+	SplitSize    int64
+	SortBuffer   int64
+	SpillAt      float64
+	MaxRecord    int64
+	ModuleMemory int64
+	Timeout      time.Duration
 }
 
 // DefaultSplitSize is the default of split_size.
@@ -35,7 +44,9 @@ const DefaultSplitSize = 16 << 20
 func defaultJob(dir string) Job {
 	return Job{
 		Dir:          dir,
+		Style:        output.Style{Format: output.Text},
 		Partitions:   1,
+		Partitioner:  keys.Hash,
 		SplitSize:    DefaultSplitSize,
 		SortBuffer:   100 << 20,
 		SpillAt:      0.8,

@@ -14,7 +14,13 @@ import (
 // Reads reports whether j reads the output of another job, as input or in the
 // files of a module.
 func (j *Job) Reads(other *Job) bool {
-	entries := slices.Clone(j.Input)
+	if other.Output.IsStdio() {
+		return false
+	}
+	var entries []Path
+	for _, entry := range j.Input {
+		entries = append(entries, entry.Path)
+	}
 	for _, step := range []Step{j.Map, j.Combine, j.Reduce} {
 		entries = slices.AppendSeq(entries, maps.Values(step.Files))
 	}
@@ -28,7 +34,7 @@ func (j *Job) Reads(other *Job) bool {
 			return false
 		}
 		// The entry takes a part file if it matches that or a folder above it.
-		rel, _ := filepath.Rel(base, filepath.Join(output, "part-00000"))
+		rel, _ := filepath.Rel(base, filepath.Join(output, "part-00000"+other.Style.Suffix()))
 		names := strings.Split(filepath.ToSlash(rel), "/")
 		for i, name := range names {
 			if Hidden(name) && !slices.Contains(strings.Split(pattern, "/"), name) {
@@ -106,7 +112,7 @@ func findConflict(jobs []Job) *conflict {
 			switch {
 			case job.Name == earlier.Name:
 				return &conflict{i, "name", diag.New("two jobs are named %q", job.Name).Fix("Give each its own name.")}
-			case Within(a, b) || Within(b, a):
+			case !job.Output.IsStdio() && (Within(a, b) || Within(b, a)):
 				return &conflict{i, "output", diag.New("the output %s overlaps %s, the output of job %q", job.Output.Text, earlier.Output.Text, earlier.Name).
 					Fix("Give each job a folder of its own, and none inside another's.")}
 			}

@@ -1,6 +1,7 @@
 package jobfile
 
 import (
+	"encoding/json"
 	"errors"
 	"io"
 	"maps"
@@ -65,7 +66,8 @@ func Parse(name string, data []byte, dir string) ([]Job, error) {
 
 type parser struct {
 	source
-	dir string
+	dir      string
+	defaults map[string]any
 }
 
 func (p *parser) syntaxError(err error) error {
@@ -88,6 +90,7 @@ func (p *parser) jobs(top map[string]any) ([]Job, error) {
 	}
 
 	base := defaultJob(p.dir)
+	p.defaults, _ = top["defaults"].(map[string]any)
 	if value, ok := top["defaults"]; ok {
 		if err := p.apply(&base, table{name: "defaults"}, value); err != nil {
 			return nil, err
@@ -140,26 +143,19 @@ func (p *parser) job(job *Job, t table, value any) error {
 	if err := p.apply(job, t, value); err != nil {
 		return err
 	}
-	for _, required := range []struct {
-		key, example string
-		missing      bool
-	}{
-		{"name", "wordcount", job.Name == ""},
-		{"input", "data/*.txt", job.Input == nil},
-		{"output", "out/" + job.Name, job.Output == Path{}},
-	} {
-		if required.missing {
-			return p.at(diag.New("the job has no %s", required.key).Fix("Add one, such as: %s = %q", required.key, required.example), t, "")
-		}
+	own := value.(map[string]any)
+	if key, err := job.complete(own); err != nil {
+		return p.at(err, t, key)
 	}
-	if job.MapOnly() {
-		// These may come from [defaults], for the jobs that do reduce.
-		if _, own := value.(map[string]any)["combine"]; own {
-			return p.at(diag.New("combine needs reduce: a map-only job does not group its pairs").Fix("Set reduce, or remove combine."), t, "combine")
-		}
-		job.Combine = Step{}
+	written := map[string]any{}
+	maps.Copy(written, p.defaults)
+	maps.Copy(written, own)
+	for _, key := range []string{"name", "input", "output", "params"} {
+		delete(written, key)
 	}
-	return nil
+	var err error
+	job.Written, err = json.Marshal(written)
+	return err
 }
 
 // apply sets the keys of a table in job.

@@ -20,11 +20,17 @@ func NewPath(dir, text string) (Path, error) {
 	switch {
 	case text == "":
 		return Path{}, diag.New("a path cannot be empty")
-	case text == "-", strings.HasPrefix(text, "s3://"):
+	case strings.HasPrefix(text, "s3://"):
 		return Path{}, notBuilt("%q as a path", text).Fix("Name a local file or folder.")
 	}
 	return Path{dir, text}, nil
 }
+
+// Stdio is the path of standard input or output.
+const Stdio = "-"
+
+// IsStdio reports whether the path stands for standard input or output.
+func (p Path) IsStdio() bool { return p.Text == Stdio }
 
 // Abs returns the path, absolute and clean.
 func (p Path) Abs() string {

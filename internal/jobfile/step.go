@@ -66,7 +66,7 @@ func moduleTable(dir string, table map[string]any) (s Step, err error) {
 			s.Module.Dir = dir
 			s.Module.Text, err = text(value)
 		case "args":
-			s.Args, err = arguments(value)
+			s.Args, err = listOf(cString)(value)
 		case "env":
 			s.Env, err = environment(value)
 		case "files":
@@ -82,21 +82,6 @@ func moduleTable(dir string, table map[string]any) (s Step, err error) {
 		return s, diag.New("the table has no module").Fix(`Write it as: { module = "mapper.wasm", args = ["-x"] }`)
 	}
 	return s, nil
-}
-
-func arguments(value any) ([]string, error) {
-	list, ok := value.([]any)
-	if !ok {
-		return nil, expected("a list", value).Fix(`Write it as: args = ["--name", "value"]`)
-	}
-	args := make([]string, len(list))
-	for i, item := range list {
-		var err error
-		if args[i], err = cString(item); err != nil {
-			return nil, err
-		}
-	}
-	return args, nil
 }
 
 func environment(value any) (map[string]string, error) {

@@ -1,19 +1,7 @@
 // Package keys decides how keys are ordered and which partition each goes to.
 package keys
 
-import (
-	"encoding/binary"
-
-	"github.com/zeebo/xxh3"
-)
-
-// Hash returns the hash partitioner: XXH3-64 of the key, modulo partitions.
-func Hash(partitions int) func(key []byte) int {
-	if partitions == 1 {
-		return func([]byte) int { return 0 }
-	}
-	return func(key []byte) int { return int(xxh3.Hash(key) % uint64(partitions)) }
-}
+import "encoding/binary"
 
 // PrefixBytes is the number of a key's bytes that its [Prefix] holds.
 const PrefixBytes = 7

@@ -46,9 +46,6 @@ func Load(ctx context.Context, step jobfile.Step, modules cache.Cache) (m plan.M
 		}
 		m.Files[guest] = host
 	}
-	if err := sandbox.CheckFiles(m.Files); err != nil {
-		return m, nil, err
-	}
 	if m.CacheDir, err = modules.Entry("native", []byte(m.SHA256)); err != nil {
 		return m, nil, err
 	}

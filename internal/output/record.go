@@ -32,11 +32,10 @@ type Record struct {
 	Reduce  *Step             `json:"reduce,omitempty"`
 	Params  map[string]string `json:"params,omitempty"`
 
-	Format          string `json:"format,omitempty"`
-	RecordSeparator string `json:"record_separator,omitempty"`
-	SplitSize       int64  `json:"split_size"`
+	// Settings are all other keys that the job file sets for the job, as written.
+	Settings json.RawMessage `json:"settings,omitempty"`
 
-	OutputFormat string           `json:"output_format"`
+	Style
 	Parts        []Part           `json:"parts"`
 	Counters     map[string]int64 `json:"counters"`
 	UserCounters map[string]int64 `json:"user_counters"`
@@ -73,4 +72,17 @@ func ReadRecord(dir string) (*Record, error) {
 		return nil, nil //nolint:nilerr // someone else's file of the same name
 	}
 	return &r, nil
+}
+
+// ReadWholeRecord is [ReadRecord] for a reader of the folder, which messages call
+// name. It refuses an output that may not be whole.
+func ReadWholeRecord(name, dir string) (*Record, error) {
+	record, err := ReadRecord(dir)
+	if record == nil {
+		return nil, err
+	}
+	if _, err := os.Stat(filepath.Join(dir, SuccessName)); err != nil {
+		return nil, diag.New("this output of job %q lacks %s, so it may not be whole", record.Name, SuccessName).In(name).Fix("Run that job again.")
+	}
+	return record, nil
 }

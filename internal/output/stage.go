@@ -77,6 +77,13 @@ func (s *Stage) explain(err error) error {
 		Fix("mrhost makes the output beside its place and renames it, so it must be able to write to the folder above.")
 }
 
+// CheckReplaceable returns the error with which Begin would refuse a folder for
+// its content.
+func CheckReplaceable(name, path string) error {
+	target, _ := Resolve(path)
+	return (&Stage{name: name, target: target}).checkReplaceable()
+}
+
 func (s *Stage) checkReplaceable() error {
 	const remedy = "mrhost replaces only a folder that holds nothing but what it wrote. Choose another output, or move that away."
 	info, err := os.Lstat(s.target)
@@ -181,18 +188,22 @@ func (s *Stage) Commit(parts []string, record Record) error {
 func (s *Stage) assemble(parts []string, record Record) error {
 	if len(parts) == 0 {
 		parts = []string{"empty"}
-		if err := writeSynced(s.path("parts", parts[0]), nil); err != nil {
+		empty, err := CreatePart(s.path("parts", parts[0]), record.Style)
+		if err != nil {
+			return err
+		}
+		if err := empty.Finish(); err != nil {
 			return err
 		}
 	}
-	record.Version, record.Mrhost, record.OutputFormat = recordVersion, version.Number, "text"
+	record.Version, record.Mrhost = recordVersion, version.Number
 	width := max(5, len(strconv.Itoa(len(parts)-1)))
 	for i, part := range parts {
 		info, err := os.Stat(s.path("parts", part))
 		if err != nil {
 			return err
 		}
-		name := fmt.Sprintf("part-%0*d", width, i)
+		name := fmt.Sprintf("part-%0*d%s", width, i, record.Suffix())
 		if err := os.Rename(s.path("parts", part), s.path("new", name)); err != nil {
 			return err
 		}

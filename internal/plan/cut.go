@@ -5,10 +5,10 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/mrhost/mrhost/internal/codec"
 	"github.com/mrhost/mrhost/internal/input"
 	"github.com/mrhost/mrhost/internal/jobfile"
 	"github.com/mrhost/mrhost/internal/reduce"
-	"github.com/mrhost/mrhost/reader"
 )
 
 // A Range is a whole file, or consecutive splits of one.
@@ -39,7 +39,7 @@ func (p *Plan) Cut(workers int) (splits int64) {
 		p.cutTrial()
 		return 1
 	}
-	ranges, splits := numberSplits(p.Files, p.Job.SplitSize)
+	ranges, splits := p.numberSplits()
 	var total int64
 	for _, file := range p.Files {
 		total += cost(file)
@@ -56,7 +56,7 @@ func (p *Plan) cutTrial() {
 	for i := range ranges {
 		ranges[i].File = i
 	}
-	if first := p.Files[0]; p.Trial.Offset > 1 && reader.Splittable(first.Name) {
+	if first := p.Files[0]; p.Trial.Offset > 1 && first.Splittable(&p.Job) {
 		p.Job.SplitSize = first.Size + 1
 		ranges[0].Start, ranges[0].End = p.Trial.Offset-1, first.Size+1
 	}
@@ -67,11 +67,12 @@ func (p *Plan) cutTrial() {
 const maxPack = 4096
 
 // numberSplits returns a range for each file.
-func numberSplits(files []input.File, splitSize int64) (ranges []Range, splits int64) {
+func (p *Plan) numberSplits() (ranges []Range, splits int64) {
+	splitSize := p.Job.SplitSize
 	packSize := cmp.Or(splitSize, jobfile.DefaultSplitSize)
 	var packed int64 // the weight of the open pack; 0 if there is none
-	for i, file := range files {
-		if splitSize > 0 && file.Size > splitSize && reader.Splittable(file.Name) {
+	for i, file := range p.Files {
+		if splitSize > 0 && file.Size > splitSize && file.Splittable(&p.Job) {
 			ranges = append(ranges, Range{File: i, End: file.Size, Split: splits})
 			splits += (file.Size + splitSize - 1) / splitSize
 			packed = 0
@@ -96,7 +97,7 @@ func numberSplits(files []input.File, splitSize int64) (ranges []Range, splits i
 // cost estimates the work in a file, in bytes of plain input.
 func cost(file input.File) int64 {
 	const opening = 1 << 10
-	if !reader.Splittable(file.Name) {
+	if codec.Compressed(file.Name) {
 		return opening + 4*file.Size
 	}
 	return opening + file.Size

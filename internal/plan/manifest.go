@@ -16,8 +16,8 @@ type Manifest struct {
 
 	Counters     Counters
 	UserCounters UserCounters
-	LineBreaks   bool   // whether a pair in Parts spans lines
-	Log          string // the last of what its modules logged
+	Warnings     []string // each of another kind
+	Log          string   // the last of what its modules logged
 }
 
 func manifestName(task int) string { return fmt.Sprintf("task-%d.done", task) }

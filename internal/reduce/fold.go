@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"strconv"
 
+	"github.com/mrhost/mrhost/internal/decimal"
 	"github.com/mrhost/mrhost/internal/diag"
 )
 
@@ -66,24 +67,24 @@ type sum struct {
 }
 
 func (s *sum) Partial(key, value []byte) ([]byte, error) {
-	if _, small := SmallInteger(value); small && value[0] != '0' {
+	if _, small := decimal.SmallInteger(value); small && value[0] != '0' {
 		return value, nil
 	}
 	s.partial = s.partial[:0]
 	for field := range bytes.SplitSeq(value, tab) {
-		n, err := parseNumber(field)
+		n, err := decimal.Parse(field)
 		if err != nil {
 			return nil, numberError(Sum, key, value, field, err)
 		}
-		s.partial = append(appendSum(s.partial, n, number{}), '\t')
+		s.partial = append(decimal.AppendSum(s.partial, n, decimal.Number{}), '\t')
 	}
 	return s.partial[:len(s.partial)-1], nil
 }
 
 func (s *sum) Join(earlier, later []byte) []byte {
 	s.joined = s.joined[:0]
-	a, aSmall := SmallInteger(earlier)
-	if b, bSmall := SmallInteger(later); aSmall && bSmall {
+	a, aSmall := decimal.SmallInteger(earlier)
+	if b, bSmall := decimal.SmallInteger(later); aSmall && bSmall {
 		s.joined = strconv.AppendInt(s.joined, a+b, 10)
 		return s.joined
 	}
@@ -91,7 +92,7 @@ func (s *sum) Join(earlier, later []byte) []byte {
 		var a, b []byte
 		a, earlier, _ = bytes.Cut(earlier, tab)
 		b, later, _ = bytes.Cut(later, tab)
-		s.joined = append(appendSum(s.joined, checkedNumber(a), checkedNumber(b)), '\t')
+		s.joined = append(decimal.AppendSum(s.joined, decimal.Checked(a), decimal.Checked(b)), '\t')
 	}
 	return s.joined[:len(s.joined)-1]
 }
@@ -103,6 +104,18 @@ var one = []byte{'1'}
 
 func (*count) Partial(_, _ []byte) ([]byte, error) { return one, nil }
 
+// A chooser is a fold whose result is one of the group's pairs.
+type chooser interface {
+	takesLater(earlier, later []byte) bool
+}
+
+func choose[C chooser](c C, earlier, later []byte) []byte {
+	if c.takesLater(earlier, later) {
+		return later
+	}
+	return earlier
+}
+
 // extreme keeps the earliest value whose first field is the least or greatest.
 type extreme struct {
 	name string
@@ -111,17 +124,16 @@ type extreme struct {
 
 func (e extreme) Partial(key, value []byte) ([]byte, error) {
 	field := firstField(value)
-	if _, err := parseNumber(field); err != nil {
+	if _, err := decimal.Parse(field); err != nil {
 		return nil, numberError(e.name, key, value, field, err)
 	}
 	return value, nil
 }
 
-func (e extreme) Join(earlier, later []byte) []byte {
-	if compare(checkedNumber(firstField(later)), checkedNumber(firstField(earlier))) == e.sign {
-		return later
-	}
-	return earlier
+func (e extreme) Join(earlier, later []byte) []byte { return choose(e, earlier, later) }
+
+func (e extreme) takesLater(earlier, later []byte) bool {
+	return decimal.Compare(decimal.Checked(firstField(later)), decimal.Checked(firstField(earlier))) == e.sign
 }
 
 func firstField(value []byte) []byte {
@@ -134,23 +146,13 @@ type pick struct{ last bool }
 
 func (pick) Partial(_, value []byte) ([]byte, error) { return value, nil }
 
-func (p pick) Join(earlier, later []byte) []byte {
-	if p.last {
-		return later
-	}
-	return earlier
-}
+func (p pick) Join(earlier, later []byte) []byte { return choose(p, earlier, later) }
 
-// A NumberError reports a value that should be a number and is not. It has no
-// place: whoever knows the record adds that.
-type NumberError struct{ err *diag.Error }
-
-func (e NumberError) Error() string { return e.err.Error() }
-func (e NumberError) Unwrap() error { return e.err }
+func (p pick) takesLater(_, _ []byte) bool { return p.last }
 
 func numberError(reducer string, key, value, field []byte, why error) error {
 	err := diag.New(`%s needs numbers, and "%s" %v`, reducer, diag.Excerpt(field), why).
-		Fix("Numbers look like 12, -0.50 or 1e-05, with no units or commas. Correct the value, or have a mapper convert it.")
+		Fix("%s Correct the value, or have a mapper convert it.", decimal.Hint)
 	switch {
 	case len(value) == 0:
 		err = diag.New("%s needs numbers, and the value is empty", reducer).
@@ -158,5 +160,5 @@ func numberError(reducer string, key, value, field []byte, why error) error {
 	case len(field) == 0:
 		err.Summary = reducer + " needs numbers, and a field of the value is empty"
 	}
-	return NumberError{err.Note("key", diag.Excerpt(key)).Note("value", diag.Excerpt(value))}
+	return diag.BadPair(err.Note("key", diag.Excerpt(key)).Note("value", diag.Excerpt(value)))
 }

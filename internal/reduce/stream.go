@@ -1,6 +1,10 @@
 package reduce
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/mrhost/mrhost/internal/keys"
+)
 
 // A Sink takes sorted pairs. Their bytes are only lent, until Add returns.
 type Sink interface {
@@ -11,28 +15,29 @@ type Sink interface {
 
 // Values returns a sink that applies the named built-in to each group of
 // pairs and gives the results to next. For identity, or no name, that is next.
-func Values(name string, next Sink) Sink {
-	return newFolder(name, true, next)
+func Values(name string, order keys.Order, next Sink) Sink {
+	return newFolder(name, order, true, next)
 }
 
 // Partials is like [Values], for pairs whose values are partial results of
 // that built-in already.
-func Partials(name string, next Sink) Sink {
-	return newFolder(name, false, next)
+func Partials(name string, order keys.Order, next Sink) Sink {
+	return newFolder(name, order, false, next)
 }
 
-func newFolder(name string, raw bool, next Sink) Sink {
+func newFolder(name string, order keys.Order, raw bool, next Sink) Sink {
 	fold := NewFold(name)
 	if fold == nil {
 		return next
 	}
-	return &folder{fold: fold, raw: raw, next: next}
+	return &folder{fold: fold, order: order, raw: raw, next: next}
 }
 
 type folder struct {
-	fold Fold
-	raw  bool
-	next Sink
+	fold  Fold
+	order keys.Order
+	raw   bool
+	next  Sink
 
 	open        bool // whether key and result hold a group
 	key, result []byte
@@ -44,13 +49,22 @@ func (f *folder) Add(key, value []byte) (err error) {
 			return err
 		}
 	}
-	if f.open && bytes.Equal(key, f.key) {
-		value = f.fold.Join(f.result, value)
-	} else {
+	chooser, chooses := f.fold.(chooser)
+	switch group := f.order.Group(key); {
+	case !f.open || !bytes.Equal(group, f.order.Group(f.key)):
 		if err := f.endGroup(); err != nil {
 			return err
 		}
+		if !chooses {
+			key = group
+		}
 		f.open, f.key = true, append(f.key[:0], key...)
+	case !chooses:
+		value = f.fold.Join(f.result, value)
+	case chooser.takesLater(f.result, value):
+		f.key = append(f.key[:0], key...)
+	default:
+		return nil
 	}
 	f.result = append(f.result[:0], value...)
 	return nil

@@ -1,6 +1,7 @@
 package runfile
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 
@@ -25,21 +26,29 @@ type cursor struct {
 }
 
 func (c *cursor) next() error {
-	if len(c.frames) == 0 {
-		if c.rest.length == 0 {
-			c.prefix = exhausted
+	s := &c.rest
+	for {
+		if len(c.frames) == 0 {
+			if s.length == 0 {
+				c.prefix = exhausted
+				return nil
+			}
+			if err := c.readBlock(); err != nil {
+				return err
+			}
+		}
+		var ok bool
+		if c.key, c.value, c.frames, ok = abi.CutPair(c.frames); !ok {
+			return damaged(s.file, s.offset)
+		}
+		switch {
+		case s.bounded && bytes.Compare(c.key, s.to) >= 0:
+			c.frames, s.length = nil, 0
+		case len(s.from) == 0 || bytes.Compare(c.key, s.from) >= 0:
+			c.prefix, s.from = keys.Prefix(c.key), nil
 			return nil
 		}
-		if err := c.readBlock(); err != nil {
-			return err
-		}
 	}
-	var ok bool
-	if c.key, c.value, c.frames, ok = abi.CutPair(c.frames); !ok {
-		return damaged(c.rest.file, c.rest.offset)
-	}
-	c.prefix = keys.Prefix(c.key)
-	return nil
 }
 
 func (c *cursor) readBlock() error {

@@ -33,8 +33,9 @@ const (
 
 // A Run locates one run in a store.
 type Run struct {
-	File  string
-	Index int64 // the offset of its index
+	File    string
+	Index   int64    // the offset of its index
+	Samples []Sample // if its writer indexed keys
 }
 
 // A segment is the sorted pairs of one partition in one run.
@@ -42,6 +43,10 @@ type segment struct {
 	file           string
 	offset, length int64
 	largest        int // the length of its largest block
+
+	// Which of the pairs count, as in a Slice.
+	from, to []byte
+	bounded  bool
 }
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)

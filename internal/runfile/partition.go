@@ -19,19 +19,19 @@ type Partition struct {
 	scratch  []string // files written by narrow
 }
 
-// OpenPartition prepares to merge one partition of runs, which must be in
+// OpenPartition prepares to merge one slice of runs, which must be in
 // input order. If their blocks would take more than memory bytes, it first
 // merges some into files whose names start with scratch. The caller must Close
 // the partition.
-func OpenPartition(st store.Store, runs []Run, partition, memory int, scratch string) (*Partition, error) {
+func OpenPartition(st store.Store, runs []Run, slice Slice, memory int, scratch string) (*Partition, error) {
 	p := &Partition{store: st, memory: memory}
 	for _, run := range runs {
-		s, err := run.segment(st, partition)
+		s, err := run.segment(st, slice.Partition)
 		if err != nil {
 			return nil, err
 		}
 		if s.length > 0 {
-			p.segments = append(p.segments, s)
+			p.segments = append(p.segments, run.restrict(s, slice))
 		}
 	}
 	for p.width(p.segments) < len(p.segments) {

@@ -24,6 +24,7 @@ type Writer struct {
 
 	segments  []segment // of the open run
 	partition int       // of the open block
+	sampler   *sampler  // nil unless keys are indexed
 }
 
 // Create starts a file of runs that each have the given number of partitions.
@@ -46,6 +47,9 @@ func (w *Writer) Add(partition int, key, value []byte) error {
 		w.buf = append(w.buf, make([]byte, blockHeader)...)
 	}
 	w.buf = abi.AppendPair(w.buf, key, value)
+	if w.sampler != nil {
+		w.sampler.add(key, abi.PairHeaderSize+len(key)+len(value), w.written+int64(w.block))
+	}
 	return w.err
 }
 
@@ -83,6 +87,9 @@ func (w *Writer) advance(size int) {
 func (w *Writer) EndRun() (Run, error) {
 	w.endBlock()
 	run := Run{File: w.name, Index: w.written + int64(len(w.buf))}
+	if w.sampler != nil {
+		run.Samples, w.sampler.samples = w.sampler.samples, nil
+	}
 	for _, s := range w.segments {
 		w.buf = appendEntry(w.buf, s)
 	}

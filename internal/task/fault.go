@@ -1,16 +1,12 @@
 package task
 
 import (
-	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/mrhost/mrhost/internal/diag"
-	"github.com/mrhost/mrhost/internal/input"
 	"github.com/mrhost/mrhost/internal/plan"
 	"github.com/mrhost/mrhost/internal/sandbox"
 	"github.com/mrhost/mrhost/internal/watch"
-	"github.com/mrhost/mrhost/reader"
 )
 
 // describe returns the error for something that a guest did at a position. It
@@ -68,46 +64,6 @@ func TimedOut(p *plan.Plan, role watch.Role, at *watch.Position) error {
 }
 
 func (g *guest) rejected(mark int64, reason string) error {
-	file := g.watch.Position.File
-	line, text := locate(g.plan, file, mark)
-	e := diag.New("the mapper rejected the record").At(diag.Offset(g.plan.Files[file].Name, mark))
-	e.Place.Line = line
-	return e.Note("record", text).Note("reason", reason).Fix("Correct the record, or have the mapper skip it.")
-}
-
-// addLine adds the line to an error whose place is an offset in the input.
-func (a *attempt) addLine(err error) error {
-	if e, ok := errors.AsType[*diag.Error](err); ok && e.Place.HasOffset && e.Place.Line == 0 {
-		if file := slices.IndexFunc(a.plan.Files, func(f input.File) bool { return f.Name == e.Place.File }); file >= 0 {
-			e.Place.Line, _ = locate(a.plan, file, e.Place.Offset)
-		}
-	}
-	return err
-}
-
-// maxTrialScan is how far a trial reads to find a line. It has to answer at once.
-const maxTrialScan = 64 << 20
-
-// locate reads a file from its start, because no split knows how many lines come
-// before it. It returns the number of the record at an offset and an excerpt of
-// it, or 0 if it cannot get that far.
-func locate(p *plan.Plan, file int, offset int64) (line int64, text string) {
-	if p.Trial != nil && offset > maxTrialScan {
-		return 0, ""
-	}
-	f, err := openInput(p, plan.Range{File: file}, reader.Lines)
-	if err != nil {
-		return 0, ""
-	}
-	defer f.close()
-	for line = 1; f.Next() && f.Mark() < offset; {
-		line++
-	}
-	switch {
-	case f.Mark() != offset:
-		return 0, ""
-	case f.Err() != nil:
-		return line, ""
-	}
-	return line, diag.Excerpt(f.Value())
+	return diag.New("the mapper rejected the record").At(diag.Offset(g.plan.Files[g.watch.Position.File].Name, mark)).
+		Note("reason", reason).Fix("Correct the record, or have the mapper skip it.")
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/mrhost/mrhost/internal/diag"
+	"github.com/mrhost/mrhost/internal/keys"
 	"github.com/mrhost/mrhost/internal/reduce"
 	"github.com/mrhost/mrhost/internal/watch"
 )
@@ -16,17 +17,37 @@ type cursor interface {
 	Err() error
 }
 
+// restored returns a cursor that gives keys for the stored keys of another.
+func (a *attempt) restored(stored cursor) cursor {
+	if order := a.plan.Job.Order; !order.Plain() {
+		return restoring{stored, order}
+	}
+	return stored
+}
+
+type restoring struct {
+	cursor
+	order keys.Order
+}
+
+func (r restoring) Pair() (key, value []byte) {
+	key, value = r.cursor.Pair()
+	return r.order.Key(key), value
+}
+
 // groups is the feed of a combiner or reducer. The mark of each pair is its
 // index in its group.
 type groups struct {
 	pairs   cursor
-	next    record // its key is a copy, which outlives the pair
+	order   keys.Order
+	next    record
 	hasNext bool
+	group   []byte // a copy, which outlives the pair
 	count   int64
 }
 
-func newGroups(pairs cursor) *groups {
-	g := &groups{pairs: pairs}
+func newGroups(pairs cursor, order keys.Order) *groups {
+	g := &groups{pairs: pairs, order: order}
 	g.advance()
 	return g
 }
@@ -42,13 +63,13 @@ func (g *groups) advance() {
 	if g.hasNext = g.pairs.Next(); !g.hasNext {
 		return
 	}
-	var key []byte
-	key, g.next.value = g.pairs.Pair()
-	if g.count > 0 && bytes.Equal(key, g.next.key) {
+	g.next.key, g.next.value = g.pairs.Pair()
+	group := g.order.Group(g.next.key)
+	if g.count > 0 && bytes.Equal(group, g.group) {
 		g.next.mark++
 		return
 	}
-	g.next.key, g.next.mark = append(g.next.key[:0], key...), 0
+	g.group, g.next.mark = append(g.group[:0], group...), 0
 	g.count++
 }
 
@@ -64,10 +85,11 @@ func (g *groups) copyTo(sink reduce.Sink) error {
 	return g.err()
 }
 
-// combine runs the combiner module over in. Its pairs go to sink with no further
+// combine runs the combiner module over pairs. Its own go to sink with no further
 // sort, so it must keep the keys and their order. To see that it does, a second
 // cursor over the same pairs follows along.
-func (a *attempt) combine(in *groups, follower cursor, sink reduce.Sink) error {
+func (a *attempt) combine(pairs, follower cursor, sink destination) error {
+	in := newGroups(pairs, keys.Order{}) // a combiner's group is a whole key
 	if in.peek() == nil {
 		return in.err()
 	}

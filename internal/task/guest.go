@@ -9,7 +9,6 @@ import (
 
 	"github.com/mrhost/mrhost/abi"
 	"github.com/mrhost/mrhost/internal/diag"
-	"github.com/mrhost/mrhost/internal/reduce"
 	"github.com/mrhost/mrhost/internal/sandbox"
 	"github.com/mrhost/mrhost/internal/watch"
 )
@@ -141,7 +140,7 @@ func (g *guest) nextBatch(dst []byte, limit int, encode func([]byte, *record) []
 
 	at.Stage, at.File, at.Mark = watch.InBatch, r.file, r.mark
 	at.FirstKey.Set(r.key)
-	g.trace.record(g.plan.Files[r.file].Name, r)
+	g.trace.record(&g.plan.Files[r.file], r)
 	if limit = min(limit, batchSize); g.OneByOne {
 		limit = 0
 	}
@@ -180,11 +179,11 @@ func (g *guest) Emit(frames []byte) error {
 	if errors.Is(err, abi.ErrTorn) {
 		return sandbox.Crashf("it passed a torn frame to emit: %v", err)
 	}
-	if number, ok := errors.AsType[reduce.NumberError](err); ok {
+	if diag.IsBadPair(err) {
 		// The plain error no longer matches, so a mapper that gets its combiner's
 		// from the collector passes it on as it is.
-		cause := diag.From(number)
-		e := g.fault("emitted a bad value").Note("cause", cause.Summary).Fix("%s", cause.Remedy)
+		cause := diag.From(err)
+		e := g.fault("emitted a bad pair").Note("cause", cause.Summary).Fix("%s", cause.Remedy)
 		e.Notes = append(e.Notes, cause.Notes...)
 		return e
 	}

@@ -1,14 +1,15 @@
 package task
 
 import (
-	"errors"
+	"bytes"
 	"fmt"
 
 	"github.com/mrhost/mrhost/abi"
+	"github.com/mrhost/mrhost/internal/csvrow"
 	"github.com/mrhost/mrhost/internal/diag"
+	"github.com/mrhost/mrhost/internal/keys"
 	"github.com/mrhost/mrhost/internal/output"
 	"github.com/mrhost/mrhost/internal/plan"
-	"github.com/mrhost/mrhost/internal/reduce"
 	"github.com/mrhost/mrhost/internal/sandbox"
 	"github.com/mrhost/mrhost/internal/watch"
 	"github.com/mrhost/mrhost/reader"
@@ -40,7 +41,10 @@ func (a *attempt) mapAll(in *splits) (err error) {
 	}
 	a.manifest.Counters[plan.MapInputRecords] = in.records
 	if err != nil {
-		return a.addLine(err)
+		return a.locate(err)
+	}
+	if in.warning != nil {
+		a.manifest.Warnings = append(a.manifest.Warnings, in.warning.Error())
 	}
 	return nil
 }
@@ -48,7 +52,7 @@ func (a *attempt) mapAll(in *splits) (err error) {
 // mapToParts writes the pairs of each split to a part file, as they come.
 func (a *attempt) mapToParts(in *splits) error {
 	for in.begin() {
-		if err := a.writePart(func(part *output.Text) error { return a.mapSplit(in, addFunc(part.Add)) }); err != nil {
+		if err := a.writePart(func(part *output.Writer) error { return a.mapSplit(in, addFunc(part.Add)) }); err != nil {
 			return err
 		}
 	}
@@ -76,18 +80,26 @@ func (a *attempt) mapSplit(in *splits, to destination) error {
 
 // passThrough is the mapper of a job that has none.
 func (a *attempt) passThrough(in *splits, to destination) error {
-	pairs := int64(0)
+	var pairs int64
+	var joined []byte
 	for r := in.peek(); r != nil; r = in.peek() {
 		file := &a.plan.Files[r.file]
-		a.trace.record(file.Name, r)
+		a.trace.record(file, r)
 		key, value := r.key, r.value
-		if file.Format == reader.Lines {
+		var err error
+		switch file.Format {
+		case reader.Lines, reader.JSONL, reader.Fixed:
 			key, value = value, nil
+		case reader.CSV:
+			joined, err = joinCells(joined[:0], value)
+			key, value = keys.Cut(joined, len(a.plan.Job.Order.Fields))
 		}
-		if err := to.Add(key, value); err != nil {
-			if _, ok := errors.AsType[reduce.NumberError](err); ok {
-				return diag.From(err).At(diag.Offset(file.Name, r.mark))
-			}
+		if err == nil {
+			err = to.Add(key, value)
+		}
+		if diag.IsBadPair(err) {
+			return diag.From(err).At(diag.Offset(file.Name, r.mark))
+		} else if err != nil {
 			return err
 		}
 		pairs++
@@ -95,4 +107,16 @@ func (a *attempt) passThrough(in *splits, to destination) error {
 	}
 	a.manifest.Counters[plan.MapOutputRecords] += pairs
 	return in.err()
+}
+
+// joinCells appends the cells of a csv record, with tabs between them.
+func joinCells(dst, cells []byte) ([]byte, error) {
+	for cell := range csvrow.Cells(cells) {
+		if bytes.IndexByte(cell, '\t') >= 0 {
+			return nil, diag.BadPair(diag.New("a cell holds a tab, which would pass for the end of a field").Note("cell", diag.Excerpt(cell)).
+				Fix("Remove the tab, or read the cells with a mapper."))
+		}
+		dst = append(append(dst, cell...), '\t')
+	}
+	return dst[:len(dst)-1], nil
 }

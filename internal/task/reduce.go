@@ -3,6 +3,7 @@ package task
 import (
 	"errors"
 
+	"github.com/mrhost/mrhost/internal/keys"
 	"github.com/mrhost/mrhost/internal/output"
 	"github.com/mrhost/mrhost/internal/plan"
 	"github.com/mrhost/mrhost/internal/reduce"
@@ -18,11 +19,11 @@ func (a *attempt) runReduce(partition int) error {
 	if err != nil {
 		return err
 	}
-	pairs, err := runfile.OpenPartition(a.store, runs, partition, int(max(a.plan.Job.SortBuffer, minMergeMemory)), a.name+".merge")
+	pairs, err := runfile.OpenPartition(a.store, runs, a.slice(partition), int(max(a.plan.Job.SortBuffer, minMergeMemory)), a.name+".merge")
 	if err != nil {
 		return err
 	}
-	err = a.writePart(func(part *output.Text) error {
+	err = a.writePart(func(part *output.Writer) error {
 		if a.plan.Job.Reduce.IsModule() {
 			return a.reduceByModule(pairs, partition, part)
 		}
@@ -47,8 +48,19 @@ func (r *Runner) mapRuns() ([]runfile.Run, error) {
 	return r.runs, nil
 }
 
-func (a *attempt) reduceByModule(pairs *runfile.Partition, partition int, part *output.Text) error {
-	in := newGroups(pairs.Merge())
+// slice returns the part of the map tasks' runs that is a partition's.
+func (r *Runner) slice(partition int) runfile.Slice {
+	if r.plan.Job.Partitioner != keys.Range {
+		return runfile.Slice{Partition: partition}
+	}
+	if r.cuts == nil {
+		r.cuts = runfile.Cuts(r.runs, r.plan.Job.Partitions)
+	}
+	return r.cuts[partition]
+}
+
+func (a *attempt) reduceByModule(pairs *runfile.Partition, partition int, part *output.Writer) error {
+	in := newGroups(a.restored(pairs.Merge()), a.plan.Job.Order)
 	g := a.newGuest(watch.Reduce, in, addFunc(part.Add), int64(partition))
 	err := g.run()
 	a.manifest.Counters[plan.ReduceInputGroups] = in.count
@@ -58,18 +70,17 @@ func (a *attempt) reduceByModule(pairs *runfile.Partition, partition int, part *
 // reduceByBuiltin runs a built-in reducer. If the job has a combiner of another
 // kind, that first runs once more over everything: so the result does not show
 // how often it ran before.
-func (a *attempt) reduceByBuiltin(pairs *runfile.Partition, part *output.Text) error {
-	reducer, combiner := a.plan.Job.Reduce.Builtin, a.plan.Combiner()
-	var sink reduce.Sink = part
-	if reducer != combiner {
-		sink = reduce.Values(reducer, sink)
+func (a *attempt) reduceByBuiltin(pairs *runfile.Partition, part *output.Writer) error {
+	job := &a.plan.Job
+	sink := reduce.Partials(job.Reduce.Builtin, job.Order, part)
+	if combiner := a.plan.Combiner(); combiner != job.Reduce.Builtin {
+		sink = reduce.Partials(combiner, keys.Order{}, reduce.Values(job.Reduce.Builtin, job.Order, part))
 	}
-	sink = reduce.Partials(combiner, sink)
 
-	in := newGroups(pairs.Merge())
+	in := newGroups(a.restored(pairs.Merge()), job.Order)
 	var err error
-	if a.plan.Job.Combine.IsModule() {
-		err = a.combine(in, pairs.Merge(), sink)
+	if job.Combine.IsModule() {
+		err = a.combine(&groupCursor{groups: in}, a.restored(pairs.Merge()), addFunc(sink.Add))
 	} else {
 		err = in.copyTo(sink)
 	}
@@ -79,3 +90,20 @@ func (a *attempt) reduceByBuiltin(pairs *runfile.Partition, part *output.Text) e
 	a.manifest.Counters[plan.ReduceInputGroups] = in.count
 	return sink.Flush()
 }
+
+// A groupCursor walks groups as a cursor, so that they are still counted.
+type groupCursor struct {
+	*groups
+	started bool
+}
+
+func (c *groupCursor) Next() bool {
+	if c.started {
+		c.advance()
+	}
+	c.started = true
+	return c.hasNext
+}
+
+func (c *groupCursor) Pair() (key, value []byte) { return c.next.key, c.next.value }
+func (c *groupCursor) Err() error                { return c.err() }

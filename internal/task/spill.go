@@ -12,11 +12,18 @@ import (
 // mapToRuns sorts the pairs of all splits into one file of runs.
 func (a *attempt) mapToRuns(in *splits) error {
 	job := &a.plan.Job
-	file, err := runfile.Create(a.store, a.name+".runs", job.Partitions)
+	partitions := job.Partitions
+	if job.Partitioner == keys.Range {
+		partitions = 1 // the reduce tasks cut it
+	}
+	file, err := runfile.Create(a.store, a.name+".runs", partitions)
 	if err != nil {
 		return err
 	}
-	s := &spiller{attempt: a, file: file, partition: keys.Hash(job.Partitions)}
+	if partitions < job.Partitions {
+		file.IndexKeys(job.Partitions, job.Order.StoredGroup)
+	}
+	s := &spiller{attempt: a, file: file, partition: job.Order.Partitioner(job.Partitioner, partitions)}
 	err = s.collect(in)
 	if closeErr := file.Close(); err == nil {
 		err = closeErr
@@ -43,8 +50,9 @@ func (s *spiller) collect(in *splits) error {
 		return diag.From(err).Fix("Lower sort_buffer.")
 	}
 	defer c.Close()
+	to := s.checked(s.storing(c))
 	for in.begin() {
-		if err := s.mapSplit(in, s.checked(c)); err != nil {
+		if err := s.mapSplit(in, to); err != nil {
 			return err
 		}
 	}
@@ -54,9 +62,24 @@ func (s *spiller) collect(in *splits) error {
 	return c.Flush()
 }
 
+// storing returns a destination that gives to another each key in its stored form.
+func (s *spiller) storing(to destination) destination {
+	order := s.plan.Job.Order
+	if order.Plain() {
+		return to
+	}
+	var stored []byte
+	return addFunc(func(key, value []byte) (err error) {
+		if stored, err = order.Store(stored[:0], key); err != nil {
+			return err
+		}
+		return to.Add(stored, value)
+	})
+}
+
 // checked adds the reducer's check of each value, if the collector does not make
 // it. Here the record is still known, and after the sort it is not.
-func (s *spiller) checked(c *collector.Collector) destination {
+func (s *spiller) checked(c destination) destination {
 	fold := reduce.NewFold(s.plan.Job.Reduce.Builtin)
 	if fold == nil || s.plan.Job.Reduce.Builtin == s.plan.Combiner() {
 		return c
@@ -75,9 +98,10 @@ const minCombine = 1024
 
 // spill runs on the collector's goroutine, beside the mapper.
 func (s *spiller) spill(sorted *collector.Spill) error {
-	run := reduce.Partials(s.plan.Combiner(), runSink{s})
+	run := reduce.Partials(s.plan.Combiner(), keys.Order{}, runSink{s})
 	if s.plan.Job.Combine.IsModule() && sorted.Len() >= minCombine {
-		if err := s.combine(newGroups(&spillCursor{Spill: sorted}), &spillCursor{Spill: sorted}, run); err != nil {
+		open := func() cursor { return s.restored(&spillCursor{Spill: sorted}) }
+		if err := s.combine(open(), open(), s.storing(addFunc(run.Add))); err != nil {
 			return err
 		}
 	} else {

@@ -1,12 +1,11 @@
 package task
 
 import (
+	"cmp"
 	"math"
-	"os"
 
 	"github.com/mrhost/mrhost/internal/input"
 	"github.com/mrhost/mrhost/internal/plan"
-	"github.com/mrhost/mrhost/reader"
 )
 
 // splits is the feed of a map task. It reads the task's ranges straight through,
@@ -22,7 +21,7 @@ import (
 type splits struct {
 	plan   *plan.Plan
 	ranges []plan.Range // the one being read, and those after it
-	file   *inputFile   // nil between ranges
+	file   *input.Open  // nil between ranges
 
 	next      record
 	hasNext   bool
@@ -30,8 +29,8 @@ type splits struct {
 	splitEnd  int64 // the last offset in that split
 	current   int64 // the split that peek stays in
 
-	records, limit int64 // read so far, and at most
-	failure        error
+	records, limit   int64 // read so far, and at most
+	warning, failure error
 }
 
 func newSplits(p *plan.Plan, ranges []plan.Range) *splits {
@@ -81,7 +80,10 @@ func (s *splits) nextRange() bool {
 	}
 	r := s.ranges[0]
 	s.next.file, s.splitEnd = r.File, -1
-	s.file, s.failure = openInput(s.plan, r, s.plan.Files[r.File].Format)
+	file := &s.plan.Files[r.File]
+	opts := file.Options(&s.plan.Job)
+	opts.Start, opts.End = r.Start, r.End
+	s.file, s.failure = file.Open(opts)
 	return s.failure == nil
 }
 
@@ -89,7 +91,8 @@ func (s *splits) err() error { return s.failure }
 
 func (s *splits) close() {
 	if s.file != nil {
-		s.file.close()
+		s.warning = cmp.Or(s.warning, s.file.Warning())
+		s.file.Close()
 		s.file = nil
 	}
 }
@@ -105,35 +108,4 @@ func (f oneFile) peek() *record {
 		return r
 	}
 	return nil
-}
-
-// An inputFile is an open range of a file.
-type inputFile struct {
-	*reader.Reader
-	file *os.File
-}
-
-func openInput(p *plan.Plan, r plan.Range, format reader.Format) (*inputFile, error) {
-	f := p.Files[r.File]
-	file, err := os.Open(f.Path)
-	if err != nil {
-		return nil, input.Unreadable(f.Name, err)
-	}
-	records, err := reader.Open(f.Name, file, f.Size, reader.Options{
-		Format:    format,
-		Separator: p.Job.RecordSeparator,
-		MaxRecord: int(p.Job.MaxRecord),
-		Start:     r.Start,
-		End:       r.End,
-	})
-	if err != nil {
-		_ = file.Close() // it was only read
-		return nil, err
-	}
-	return &inputFile{records, file}, nil
-}
-
-func (f *inputFile) close() {
-	f.Close()
-	_ = f.file.Close() // it was only read
 }

@@ -2,13 +2,17 @@ package task
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"maps"
 	"strconv"
 	"strings"
 
 	"github.com/mrhost/mrhost/abi"
+	"github.com/mrhost/mrhost/internal/csvrow"
 	"github.com/mrhost/mrhost/internal/diag"
+	"github.com/mrhost/mrhost/internal/keys"
+	"github.com/mrhost/mrhost/internal/output"
 	"github.com/mrhost/mrhost/internal/sandbox"
 	"github.com/mrhost/mrhost/internal/watch"
 	"github.com/mrhost/mrhost/reader"
@@ -18,8 +22,8 @@ import (
 // output and error, in place of the imports read, emit and count.
 type stream struct {
 	*guest
-	keyed    bool // whether a line of input has a key
-	verbatim bool // whether a line of output goes to a text file as it is
+	format   reader.Format // of standard input
+	verbatim bool          // whether a line of output goes to a text file as it is
 
 	batch, unread  []byte // of standard input
 	frames         []byte // the pairs of the current write
@@ -30,8 +34,14 @@ type stream struct {
 func (g *guest) connect(config *sandbox.Config) *stream {
 	s := &stream{
 		guest:    g,
-		keyed:    g.role != watch.Map || g.plan.Files[g.watch.Position.File].Format == reader.KV,
-		verbatim: g.role == watch.Reduce || g.plan.Job.MapOnly(),
+		format:   reader.KV,
+		verbatim: (g.role == watch.Reduce || g.plan.Job.MapOnly()) && g.plan.Job.Style.Format == output.Text,
+	}
+	if g.role == watch.Map {
+		opts := g.plan.Files[g.watch.Position.File].Options(&g.plan.Job)
+		if s.format = opts.Format; s.format == reader.CSV && opts.Columns != nil {
+			s.unread = append(csvrow.Append(nil, csvrow.Names(opts.Columns)), '\n')
+		}
 	}
 	s.stdout = lines{limit: int(g.plan.Job.MaxRecord) + 1, line: s.pair, overflow: s.longLine, written: s.emit}
 	s.stderr = lines{limit: tailSize, line: s.report, overflow: s.report}
@@ -66,16 +76,14 @@ func (s *stream) environment(own map[string]string) map[string]string {
 // read serves standard input. A batch is about as long as the guest asks for, so
 // the position stays close to what the guest is working on.
 func (s *stream) read(p []byte) (int, error) {
-	if len(s.unread) == 0 {
+	for len(s.unread) == 0 { // an empty file is a record of no bytes
 		s.watch.Pause()
-		defer s.watch.Resume()
-		var err error
-		if s.batch, err = s.nextBatch(s.batch[:0], len(p), s.appendLine); err != nil {
-			return 0, err
+		batch, err := s.nextBatch(s.batch[:0], len(p), s.appendLine)
+		s.watch.Resume()
+		if err != nil || s.watch.Position.Stage == watch.CleanUp {
+			return 0, cmp.Or(err, io.EOF)
 		}
-		if s.unread = s.batch; len(s.unread) == 0 {
-			return 0, io.EOF
-		}
+		s.batch, s.unread = batch, batch
 	}
 	n := copy(p, s.unread)
 	s.unread = s.unread[n:]
@@ -83,7 +91,12 @@ func (s *stream) read(p []byte) (int, error) {
 }
 
 func (s *stream) appendLine(dst []byte, r *record) []byte {
-	if s.keyed {
+	switch s.format {
+	case reader.Whole, reader.Fixed:
+		return append(dst, r.value...)
+	case reader.CSV:
+		return append(csvrow.Append(dst, csvrow.Cells(r.value)), '\n')
+	case reader.KV, reader.Pairs:
 		dst = append(append(dst, r.key...), '\t')
 	}
 	return append(append(dst, r.value...), '\n')
@@ -93,7 +106,7 @@ func (s *stream) appendLine(dst []byte, r *record) []byte {
 func (s *stream) pair(line []byte) error {
 	key, value := line, []byte(nil)
 	if !s.verbatim {
-		key, value, _ = bytes.Cut(line, []byte{'\t'})
+		key, value = keys.Cut(line, len(s.plan.Job.Order.Fields))
 	}
 	if s.frames = abi.AppendPair(s.frames, key, value); len(s.frames) >= batchSize {
 		return s.emit()

@@ -9,6 +9,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/mrhost/mrhost/internal/output"
@@ -34,6 +35,7 @@ type Runner struct {
 	board   *watch.Board
 	modules [watch.Roles]*sandbox.Module // each loaded at its first use
 	runs    []runfile.Run                // of all map tasks, once a reduce task has read them
+	cuts    []runfile.Slice              // of those runs, for the range partitioner
 }
 
 // NewRunner returns a runner for the plan in a store. It shows on the board
@@ -96,15 +98,17 @@ type attempt struct {
 	log tail
 }
 
+const lineBreaks = `some pairs hold a line break, so the output has more lines than pairs; the output_format "csv" or "pairs" keeps them apart`
+
 // writePart adds a part file to the task's result, filled by write.
-func (a *attempt) writePart(write func(*output.Text) error) error {
+func (a *attempt) writePart(write func(*output.Writer) error) error {
 	name := fmt.Sprintf("%s-%d", a.name, len(a.manifest.Parts))
-	part, err := output.CreateText(filepath.Join(a.plan.Parts, name))
+	part, err := output.CreatePart(filepath.Join(a.plan.Parts, name), a.plan.Job.Style)
 	if err != nil {
 		return err
 	}
 	defer part.Abandon()
-	if err := write(part); err != nil {
+	if err := write(part.Writer); err != nil {
 		return err
 	}
 	if err := part.Finish(); err != nil {
@@ -112,6 +116,8 @@ func (a *attempt) writePart(write func(*output.Text) error) error {
 	}
 	a.manifest.Parts = append(a.manifest.Parts, name)
 	a.manifest.Counters[plan.OutputRecords] += part.Pairs
-	a.manifest.LineBreaks = a.manifest.LineBreaks || part.HasLineBreaks()
+	if part.HasLineBreaks() && !slices.Contains(a.manifest.Warnings, lineBreaks) {
+		a.manifest.Warnings = append(a.manifest.Warnings, lineBreaks)
+	}
 	return nil
 }

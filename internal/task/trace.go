@@ -6,8 +6,11 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/mrhost/mrhost/internal/csvrow"
 	"github.com/mrhost/mrhost/internal/diag"
+	"github.com/mrhost/mrhost/internal/input"
 	"github.com/mrhost/mrhost/internal/plan"
+	"github.com/mrhost/mrhost/reader"
 )
 
 // A trace tells what a mapper does with each record of a trial:
@@ -53,11 +56,16 @@ func (t *trace) stage(name string) {
 	}
 }
 
-func (t *trace) record(file string, r *record) {
-	if t != nil {
-		t.stage("")
-		t.print(fmt.Sprintf("%s:%d  %s", diag.Printable(file), r.mark, showPair(r.key, r.value)))
+func (t *trace) record(file *input.File, r *record) {
+	if t == nil {
+		return
 	}
+	value := r.value
+	if file.Format == reader.CSV {
+		value = csvrow.Append(nil, csvrow.Cells(value))
+	}
+	t.stage("")
+	t.print(fmt.Sprintf("%s:%d  %s", diag.Printable(file.Name), r.mark, showPair(r.key, value)))
 }
 
 func (t *trace) event(kind, text string) {

@@ -42,6 +42,10 @@ func mapRecord(mode string, r mr.Record) {
 		for word := range mr.Words(r.Value) {
 			mr.Emit(word, "1")
 		}
+	case mode == "cells":
+		for i, cell := range r.Cells() {
+			mr.Emit(strconv.Itoa(i), cell)
+		}
 	case mode == "params":
 		value, ok := mr.LookupParam(string(r.Value))
 		if !ok {

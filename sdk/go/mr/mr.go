@@ -37,6 +37,32 @@ func (r Record) Reject(reason string) {
 	hostReject(r.Mark, pointer(reason), int32(len(reason)))
 }
 
+// Cells yields the cells of a csv record, in the order of the job's columns.
+func (r Record) Cells() iter.Seq2[int, []byte] {
+	return func(yield func(int, []byte) bool) {
+		for i, rest := 0, r.Value; len(rest) > 0; i++ {
+			if len(rest) < 4 || len(rest)-4 < int(binary.LittleEndian.Uint32(rest)) {
+				Fail("the record has no cells: set columns in the job file, so that it is read as csv")
+			}
+			end := 4 + int(binary.LittleEndian.Uint32(rest))
+			if !yield(i, rest[4:end:end]) {
+				return
+			}
+			rest = rest[end:]
+		}
+	}
+}
+
+// Cell returns the i-th of the [Record.Cells], from 0.
+func (r Record) Cell(i int) []byte {
+	for j, cell := range r.Cells() {
+		if j == i {
+			return cell
+		}
+	}
+	panic("mr: the job has fewer columns than the mapper asks for")
+}
+
 // Map calls f for each record of the split, in order.
 func Map(f func(Record)) {
 	in := newInput(true)

@@ -1,4 +1,5 @@
-package reader
+// Package codec compresses and decompresses files.
+package codec
 
 import (
 	"bufio"
@@ -64,22 +65,31 @@ func codecFor(name string) *codec {
 	return nil
 }
 
-// Splittable reports whether a file of this name can be read by ranges. A
-// compressed file cannot be entered in the middle.
-func Splittable(name string) bool {
-	return codecFor(name) == nil
+// Compressed reports whether a file of this name is compressed.
+func Compressed(name string) bool { return codecFor(name) != nil }
+
+// InnerSuffix returns the suffix of a name before any of compression, in lower case.
+func InnerSuffix(name string) string {
+	if c := codecFor(name); c != nil {
+		name = name[:len(name)-len(c.suffix)]
+	}
+	return strings.ToLower(path.Ext(name))
 }
 
-func (c *codec) open(raw *rawStream) (io.Reader, func(), error) {
-	d := &decoder{codec: c, file: raw.name}
-	if raw.size == 0 {
-		return nil, nil, d.explain(io.ErrUnexpectedEOF)
+// Decompress returns the content of the named file of size bytes, and a function
+// that releases the stream; that is never nil. A file that is not compressed
+// passes as it is.
+func Decompress(name string, file io.Reader, size int64) (content io.Reader, release func(), err error) {
+	d := &decoder{codec: codecFor(name), file: name}
+	switch {
+	case d.codec == nil:
+		return file, func() {}, nil
+	case size == 0:
+		return nil, func() {}, d.explain(io.ErrUnexpectedEOF)
 	}
-	stream, release, err := c.decode(bufio.NewReaderSize(raw, int(min(raw.size, maxBuffer))))
-	if err != nil {
-		return nil, nil, d.explain(err)
+	if d.stream, release, err = d.decode(bufio.NewReaderSize(file, int(min(size, 128<<10)))); err != nil {
+		return nil, func() {}, d.explain(err)
 	}
-	d.stream = stream
 	return d, release, nil
 }
 
@@ -92,13 +102,8 @@ type decoder struct {
 	offset int64
 }
 
-// Read fills p, unless the stream ends first.
-func (d *decoder) Read(p []byte) (n int, err error) {
-	for n < len(p) && err == nil {
-		var m int
-		m, err = d.stream.Read(p[n:])
-		n += m
-	}
+func (d *decoder) Read(p []byte) (int, error) {
+	n, err := d.stream.Read(p)
 	d.offset += int64(n)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return 0, d.explain(err)

@@ -1,8 +1,10 @@
-package reduce
+// Package decimal reads, adds and compares decimal numbers, exactly.
+package decimal
 
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"math/big"
 	"strconv"
@@ -15,22 +17,25 @@ const (
 	maxExponent = 1000
 )
 
+// Hint tells a user what a number looks like.
+const Hint = "Numbers look like 12, -0.50 or 1e-05, with no units or commas."
+
 var (
 	errSyntax = errors.New("is not a number")
 	errRange  = errors.New("has over 1,000 digits or an exponent beyond ±1,000")
 )
 
-// A number is decimal text, cut into its parts: ±whole.fraction × 10^exponent.
-// The zero number is 0.
-type number struct {
+// A Number is decimal text, cut into its parts: ±whole.fraction × 10^exponent.
+// The zero Number is 0.
+type Number struct {
 	negative        bool
 	whole, fraction []byte
 	exponent        int
 }
 
-// parseNumber accepts forms such as 12, -0.50, +.5 and 1e-05, with spaces
+// Parse accepts forms such as 12, -0.50, +.5 and 1e-05, with spaces
 // around them. With errRange for too many digits, the number is still right.
-func parseNumber(text []byte) (n number, err error) {
+func Parse(text []byte) (n Number, err error) {
 	text = bytes.Trim(text, " ")
 	n.negative, text = cutSign(text)
 	n.whole, text = cutDigits(text)
@@ -69,9 +74,9 @@ func SmallInteger(text []byte) (n int64, ok bool) {
 	return n, true
 }
 
-// checkedNumber parses text that has been checked before, or is a total.
-func checkedNumber(text []byte) number {
-	n, _ := parseNumber(text)
+// Checked parses text that has been checked before, or is a total.
+func Checked(text []byte) Number {
+	n, _ := Parse(text)
 	return n
 }
 
@@ -91,18 +96,18 @@ func cutDigits(text []byte) (digits, rest []byte) {
 }
 
 // decimals is the number of digits after the point once n is written out.
-func (n *number) decimals() int {
+func (n *Number) decimals() int {
 	return max(0, len(n.fraction)-n.exponent)
 }
 
 // zeros is how many zeros follow n's digits in n × 10^decimals.
-func (n *number) zeros(decimals int) int {
+func (n *Number) zeros(decimals int) int {
 	return decimals + n.exponent - len(n.fraction)
 }
 
 // small returns n × 10^decimals if that has at most 18 digits, so that any two
 // such numbers add up without overflow.
-func (n *number) small(decimals int) (units int64, ok bool) {
+func (n *Number) small(decimals int) (units int64, ok bool) {
 	zeros := n.zeros(decimals)
 	if len(n.whole)+len(n.fraction)+zeros > 18 {
 		return 0, false
@@ -123,7 +128,7 @@ func (n *number) small(decimals int) (units int64, ok bool) {
 }
 
 // large returns n × 10^decimals.
-func (n *number) large(decimals int) *big.Int {
+func (n *Number) large(decimals int) *big.Int {
 	digits := bytes.Join([][]byte{{'0'}, n.whole, n.fraction, bytes.Repeat([]byte{'0'}, n.zeros(decimals))}, nil)
 	units, _ := new(big.Int).SetString(string(digits), 10)
 	if n.negative {
@@ -132,8 +137,8 @@ func (n *number) large(decimals int) *big.Int {
 	return units
 }
 
-// compare returns -1, 0 or +1 as a is less than, equal to or greater than b.
-func compare(a, b number) int {
+// Compare returns -1, 0 or +1 as a is less than, equal to or greater than b.
+func Compare(a, b Number) int {
 	decimals := max(a.decimals(), b.decimals())
 	x, xOK := a.small(decimals)
 	y, yOK := b.small(decimals)
@@ -143,8 +148,8 @@ func compare(a, b number) int {
 	return a.large(decimals).Cmp(b.large(decimals))
 }
 
-// appendSum appends a + b exactly, with as many decimals as the longer has.
-func appendSum(dst []byte, a, b number) []byte {
+// AppendSum appends a + b exactly, with as many decimals as the longer has.
+func AppendSum(dst []byte, a, b Number) []byte {
 	decimals := max(a.decimals(), b.decimals())
 	start := len(dst)
 	x, xOK := a.small(decimals)
@@ -170,5 +175,30 @@ func appendSum(dst []byte, a, b number) []byte {
 	point := len(dst) - 1 - decimals
 	copy(dst[point+1:], dst[point:])
 	dst[point] = '.'
+	return dst
+}
+
+// AppendOrdered appends bytes that compare as the numbers do, and of which none
+// is a prefix of another:
+//
+//	| sign | place of the first digit u16 | digits, less outer zeros | 0 |
+//
+// Zero is its sign alone. After the sign of a negative number, all is inverted.
+func (n *Number) AppendOrdered(dst []byte) []byte {
+	const negative, zero, positive = 1, 2, 3
+	start := len(dst)
+	dst = append(append(append(dst, positive, 0, 0), n.whole...), n.fraction...)
+	digits := bytes.TrimLeft(dst[start+3:], "0")
+	if len(digits) == 0 {
+		return append(dst[:start], zero)
+	}
+	binary.BigEndian.PutUint16(dst[start+1:], uint16(1<<15+len(digits)-len(n.fraction)+n.exponent))
+	dst = append(append(dst[:start+3], bytes.TrimRight(digits, "0")...), 0)
+	if n.negative {
+		dst[start] = negative
+		for i := start + 1; i < len(dst); i++ {
+			dst[i] = ^dst[i]
+		}
+	}
 	return dst
 }

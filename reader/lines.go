@@ -1,6 +1,48 @@
 package reader
 
-import "bytes"
+import (
+	"bytes"
+	"errors"
+
+	"github.com/mrhost/mrhost/internal/keys"
+)
+
+// lines cuts the formats lines, jsonl and kv.
+type lines struct{ *text }
+
+func (r *Reader) openLines() (cutter, error) {
+	from, err := entryPoint(r.src, r.opts.Start, []byte(r.opts.Separator))
+	if err != nil {
+		return nil, err
+	}
+	t, err := r.openText(from, r.opts.Separator)
+	// The range before ours reads on to finish its last record, and also takes
+	// one that begins exactly at our start.
+	for at := from; err == nil && r.opts.Start > 0 && at <= r.opts.Start; at = t.position() {
+		err = t.skip(r.opts.End)
+	}
+	return lines{t}, err
+}
+
+func (l lines) cut() (bool, error) {
+	line, err := l.next(l.opts.MaxRecord)
+	if err != nil {
+		if errors.Is(err, errTooLong) {
+			err = l.tooLong(line).Fix("Raise max_record, or set record_separator if records do not end at line breaks.")
+		}
+		return false, err
+	}
+	if err := l.checkDecoded(line); err != nil {
+		return false, err
+	}
+	switch l.value = line; l.opts.Format {
+	case KV:
+		l.key, l.value = keys.Cut(line, l.opts.KeyFields)
+	case JSONL:
+		return len(bytes.TrimLeft(line, " \t\r\n")) > 0, nil
+	}
+	return true, nil
+}
 
 // entryPoint returns an offset at or before start from which a scan finds the
 // same separators as a scan from the start of the file.

@@ -1,0 +1,35 @@
+package main
+
+import (
+	"errors"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mrhost/mrhost/internal/output"
+)
+
+func catCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "cat PATH",
+		Short:   "Print an output folder or a file: decompressed, and pairs as text",
+		Example: "  mrhost cat out/wordcount | head",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := output.Print(stoppable{cmd}, args[0]); err != nil && !errors.Is(err, syscall.EPIPE) {
+				return failed(cmd, err)
+			}
+			return nil
+		},
+	}
+}
+
+// stoppable is a command's standard output, until the command is interrupted.
+type stoppable struct{ cmd *cobra.Command }
+
+func (s stoppable) Write(p []byte) (int, error) {
+	if s.cmd.Context().Err() != nil {
+		return 0, errors.New("interrupted")
+	}
+	return s.cmd.OutOrStdout().Write(p)
+}

@@ -1,0 +1,137 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/mrhost/mrhost/internal/diag"
+	"github.com/mrhost/mrhost/internal/jobfile"
+	"github.com/mrhost/mrhost/internal/output"
+	"github.com/mrhost/mrhost/internal/sandbox"
+	"github.com/mrhost/mrhost/internal/store"
+	"github.com/mrhost/mrhost/internal/watch"
+)
+
+// Check finds what would stop the jobs before their work starts: it looks at the
+// input and output, and builds the modules. It prints the plan to w, for people
+// to read, and writes nothing else. The error joins one for each job at fault.
+func (j *Jobs) Check(ctx context.Context, w io.Writer) error {
+	r, err := newRun(j.jobs, Options{})
+	if err != nil {
+		return err
+	}
+	var errs []error
+	for i := range r.jobs {
+		job := &r.jobs[i]
+		errs = append(errs, attempt(ctx, job, func(*Result) error { return r.checkJob(ctx, job, w) }).Err)
+	}
+	return errors.Join(errs...)
+}
+
+func (r *run) checkJob(ctx context.Context, job *jobfile.Job, w io.Writer) (err error) {
+	lines := []string{fmt.Sprintf("job %q", job.Name)}
+	say := func(label, format string, args ...any) {
+		lines = append(lines, fmt.Sprintf("  %-8s %s", label, diag.Printable(fmt.Sprintf(format, args...))))
+	}
+	for _, entry := range job.Input {
+		description, err := r.checkEntry(job, entry)
+		if err != nil {
+			return err
+		}
+		say("input", "%s: %s", entry.Text, description)
+	}
+
+	dir, err := os.MkdirTemp("", "mrhost-check-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	c := &coordinator{run: r, store: store.Folder(dir)}
+	c.plan.Job = *job
+	for role := range watch.Roles {
+		if step := c.plan.Step(role); step.String() != "" {
+			if err := c.loadModule(ctx, role); err != nil {
+				return err
+			}
+			say(role.String(), "%s", step)
+			if err := r.checkFiles(job, step); err != nil {
+				return err
+			}
+		}
+	}
+
+	if !job.Output.IsStdio() {
+		if err := output.CheckReplaceable(job.Output.Text, job.Output.Abs()); err != nil {
+			return err
+		}
+	}
+	parts := "a part for each split"
+	if !job.MapOnly() {
+		parts = english.Plural(job.Partitions, "part", "") + ", by " + job.Partitioner
+	}
+	say("output", "%s: %s; %s", job.Output.Text, strings.TrimSpace(job.Style.Format+" "+job.Style.Compress), parts)
+	_, err = fmt.Fprintln(w, strings.Join(lines, "\n"))
+	return err
+}
+
+// maker returns the job whose output a path takes in, if any.
+func (r *run) maker(job *jobfile.Job, path jobfile.Path) *jobfile.Job {
+	reader := jobfile.Job{Name: job.Name, Input: []jobfile.Entry{{Path: path}}}
+	for i := range r.jobs {
+		if reader.Reads(&r.jobs[i]) {
+			return &r.jobs[i]
+		}
+	}
+	return nil
+}
+
+// checkFiles checks those of a module's folders that no job has yet to make.
+func (r *run) checkFiles(job *jobfile.Job, step jobfile.Step) error {
+	files := map[string]string{}
+	for guest, path := range step.Files {
+		if r.maker(job, path) == nil {
+			files[guest] = path.Abs()
+		}
+	}
+	return sandbox.CheckFiles(files)
+}
+
+// checkEntry describes an entry of input, and reads the start of its first file.
+func (r *run) checkEntry(job *jobfile.Job, entry jobfile.Entry) (string, error) {
+	if entry.IsStdio() {
+		return "standard input", nil
+	}
+	if maker := r.maker(job, entry.Path); maker != nil {
+		return fmt.Sprintf("after job %q", maker.Name), nil
+	}
+	alone := *job
+	alone.Input = []jobfile.Entry{entry}
+	c, err := r.newCoordinator(&alone)
+	if err != nil {
+		return "", err
+	}
+	first := &c.plan.Files[0]
+	records, err := first.Open(first.Options(&alone))
+	if err != nil {
+		return "", err
+	}
+	defer records.Close()
+	records.Next()
+
+	var size int64
+	var formats []string
+	for _, file := range c.plan.Files {
+		if size += file.Size; !slices.Contains(formats, string(file.Format)) {
+			formats = append(formats, string(file.Format))
+		}
+	}
+	return fmt.Sprintf("%s of %s, %s, in %s", english.Plural(len(c.plan.Files), "file", ""), strings.Join(formats, " and "),
+		diag.Size(size), english.Plural(int(c.plan.Cut(r.Workers)), "split", "")), records.Err()
+}

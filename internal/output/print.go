@@ -1,0 +1,106 @@
+package output
+
+import (
+	"errors"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+
+	"github.com/mrhost/mrhost/internal/codec"
+	"github.com/mrhost/mrhost/internal/diag"
+	"github.com/mrhost/mrhost/internal/pairfile"
+)
+
+// Join writes headless, uncompressed parts to w as one file of the given style.
+func Join(w io.Writer, parts []string, style Style) error {
+	out, err := NewWriter(w, style)
+	if err != nil {
+		return err
+	}
+	for _, part := range parts {
+		if err := out.copyFile(part, style.Format == Pairs, 0); err != nil {
+			return err
+		}
+	}
+	return out.Close()
+}
+
+// Print writes an output folder or one file to w: decompressed, with pairs as
+// text, and with a header only once.
+func Print(w io.Writer, path string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return diag.New("cannot read it: %v", diag.Cause(err)).In(path).Fix("Name the output folder of a job.")
+	}
+	files, prologue := []string{path}, 0
+	if info.IsDir() {
+		record, err := ReadWholeRecord(path, path)
+		if err != nil {
+			return err
+		} else if record == nil {
+			return diag.New("the folder has no %s, so it is no output of mrhost's", RecordName).In(path).Fix("Name the output folder of one job.")
+		}
+		files, prologue = nil, len(record.prologue())
+		for _, part := range record.Parts {
+			files = append(files, filepath.Join(path, filepath.Base(part.Name)))
+		}
+	}
+	out, err := NewWriter(w, Style{Format: Text})
+	if err != nil {
+		return err
+	}
+	for i, file := range files {
+		if err := out.copyFile(file, codec.InnerSuffix(file) == Suffixes[Pairs], min(i, 1)*prologue); err != nil {
+			return err
+		}
+	}
+	return out.Close()
+}
+
+// copyFile adds the pairs of a pairs file, or else a file's bytes after the first
+// skip.
+func (w *Writer) copyFile(path string, isPairs bool, skip int) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }() // it is only read
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	content, release, err := codec.Decompress(path, file, info.Size())
+	if err != nil {
+		return err
+	}
+	defer release()
+	if isPairs {
+		return w.copyPairs(pairfile.NewReader(path, content, 0))
+	}
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	if _, err := io.CopyN(io.Discard, content, int64(skip)); err != nil {
+		return diag.From(err).In(path)
+	}
+	_, err = io.Copy(w.to, content)
+	return err
+}
+
+func (w *Writer) copyPairs(r *pairfile.Reader) error {
+	for {
+		if _, err := r.Offset(); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		key, value, err := r.Read(math.MaxInt)
+		if err != nil {
+			return err
+		}
+		if err := w.Add(key, value); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package reader
+
+import (
+	"errors"
+	"io"
+
+	"github.com/mrhost/mrhost/internal/pairfile"
+)
+
+// fixed cuts records of one size.
+type fixed struct {
+	*Reader
+	scanner
+}
+
+func (r *Reader) openFixed() (cutter, error) {
+	size := int64(r.opts.RecordSize)
+	if size < 1 {
+		return nil, errors.New("reader: the format fixed needs a RecordSize")
+	}
+	var from int64
+	if r.opts.Start > 0 {
+		from = (r.opts.Start/size + 1) * size
+	}
+	stream, err := r.open(from)
+	return &fixed{r, newScanner(stream, from, r.src.size-from, "")}, err
+}
+
+func (f *fixed) offset() (int64, error) { return f.position(), nil }
+
+func (f *fixed) cut() (bool, error) {
+	size := f.opts.RecordSize
+	record, err := f.peek(min(size, f.opts.MaxRecord+1))
+	switch {
+	case err != nil:
+		return false, err
+	case len(record) == 0:
+		return false, io.EOF
+	case len(record) > f.opts.MaxRecord:
+		return false, f.tooLong(record)
+	case len(record) < size:
+		return false, f.bad(record, "the last record has only %d of its %d bytes", len(record), size).
+			Fix("Check record_size, which counts any line end too, and that the file is whole.")
+	}
+	f.value = record
+	f.pos += size
+	return true, nil
+}
+
+// whole cuts the one record that a file is.
+type whole struct {
+	*Reader
+	scanner
+	done bool
+}
+
+func (r *Reader) openWhole() (cutter, error) {
+	stream, err := r.open(0)
+	return &whole{Reader: r, scanner: newScanner(stream, 0, r.src.size, "")}, err
+}
+
+func (w *whole) offset() (int64, error) {
+	if w.done {
+		return 0, io.EOF
+	}
+	return 0, nil
+}
+
+func (w *whole) cut() (_ bool, err error) {
+	if w.value, err = w.peek(w.opts.MaxRecord + 1); err != nil {
+		return false, err
+	}
+	if len(w.value) > w.opts.MaxRecord {
+		return false, w.tooLong(w.value)
+	}
+	w.key, w.done = []byte(w.src.name), true
+	return true, nil
+}
+
+// pairs cuts the pairs of a pairs file.
+type pairs struct {
+	*Reader
+	file *pairfile.Reader
+}
+
+func (r *Reader) openPairs() (cutter, error) {
+	if r.opts.Start > 0 && r.opts.Start >= r.src.size {
+		return nil, io.EOF
+	}
+	from := pairfile.BlockStart(r.opts.Start)
+	stream, err := r.open(from)
+	if err != nil {
+		return nil, err
+	}
+	p := &pairs{r, pairfile.NewReader(r.src.name, stream, from)}
+	return p, p.file.Enter(r.opts.End)
+}
+
+func (p *pairs) offset() (int64, error) { return p.file.Offset() }
+
+func (p *pairs) cut() (_ bool, err error) {
+	if p.key, p.value, err = p.file.Read(p.opts.MaxRecord); errors.Is(err, pairfile.ErrTooLong) {
+		return false, p.tooLong(nil)
+	}
+	return err == nil, err
+}

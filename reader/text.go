@@ -1,0 +1,89 @@
+package reader
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+)
+
+var utf8Mark = []byte("\ufeff")
+
+// decodingFor returns the encoding of a text that starts with head, or nil if
+// its bytes pass as they are. A byte order mark overrules the label.
+func decodingFor(head []byte, label string) (encoding.Encoding, error) {
+	switch {
+	case bytes.HasPrefix(head, []byte("\xff\xfe")), bytes.HasPrefix(head, []byte("\xfe\xff")):
+		return unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM), nil
+	case label == "", bytes.HasPrefix(head, utf8Mark):
+		return nil, nil
+	}
+	e, err := htmlindex.Get(label)
+	if err != nil {
+		return nil, fmt.Errorf("reader: unknown encoding %q", label)
+	}
+	if e == unicode.UTF8 {
+		return nil, nil
+	}
+	return e, nil
+}
+
+// A text is a scanner of decoded text, for the formats that are cut from it.
+type text struct {
+	*Reader
+	scanner
+	markSize int64 // the length of the byte order mark that the scanner skipped
+	strict   bool  // whether U+FFFD can only stand for bytes that would not decode
+}
+
+// openText returns the text from an offset on, which must be 0 if it is decoded.
+func (r *Reader) openText(offset int64, separator string) (*text, error) {
+	stream, err := r.open(offset)
+	if err != nil {
+		return nil, err
+	}
+	t := &text{Reader: r, scanner: newScanner(stream, offset, r.src.size-offset, separator)}
+	if offset > 0 {
+		return t, nil
+	}
+	head, err := t.peek(len(utf8Mark))
+	if err != nil {
+		return nil, err
+	}
+	decoding, err := decodingFor(head, r.opts.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	if decoding != nil {
+		t.scanner = newScanner(decoding.NewDecoder().Reader(io.MultiReader(bytes.NewReader(t.buf), stream)), 0, r.src.size, separator)
+		_, err := decoding.NewEncoder().Bytes(replacement)
+		t.strict = err != nil
+		if head, err = t.peek(len(utf8Mark)); err != nil {
+			return nil, err
+		}
+	}
+	if bytes.Equal(head, utf8Mark) {
+		t.pos, t.markSize = len(utf8Mark), int64(len(utf8Mark))
+	}
+	return t, nil
+}
+
+func (t *text) offset() (int64, error) {
+	if offset := t.position(); offset != t.markSize {
+		return offset, nil
+	}
+	return 0, nil
+}
+
+var replacement = []byte("\ufffd")
+
+// checkDecoded fails a record in which the decoder replaced bytes.
+func (t *text) checkDecoded(record []byte) error {
+	if t.strict && bytes.Contains(record, replacement) {
+		return t.bad(record, "the record is not valid %s", t.opts.Encoding).Fix("Set encoding to the one that the file was saved in.")
+	}
+	return nil
+}
