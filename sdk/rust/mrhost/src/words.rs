@@ -1,0 +1,88 @@
+/// How many bytes are searched for white space at a time.
+const WINDOW: usize = 64;
+
+/// Returns the words of a text: its runs of bytes between ASCII white space
+/// (space, `\t`, `\n`, `\v`, `\f` and `\r`). It is much faster than `split`.
+///
+/// ```
+/// assert!(mrhost::words(b" one\ttwo\n").eq([b"one", b"two"]));
+/// ```
+#[inline]
+pub fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    Words {
+        text,
+        window: 0,
+        spaces: space_mask(text, 0),
+        start: 0,
+    }
+}
+
+struct Words<'a> {
+    text: &'a [u8],
+    window: usize,
+    /// The window's white space that has not been passed yet.
+    spaces: u64,
+    /// Where the word starts that the next white space would end.
+    start: usize,
+}
+
+impl<'a> Iterator for Words<'a> {
+    type Item = &'a [u8];
+
+    #[inline]
+    fn next(&mut self) -> Option<&'a [u8]> {
+        loop {
+            while self.spaces == 0 {
+                if self.start > self.text.len() {
+                    return None;
+                }
+                self.window += WINDOW;
+                self.spaces = space_mask(self.text, self.window);
+            }
+            let (start, end) = (
+                self.start,
+                self.window + self.spaces.trailing_zeros() as usize,
+            );
+            self.spaces &= self.spaces - 1;
+            self.start = end + 1;
+            if start < end {
+                return Some(&self.text[start..end]);
+            }
+        }
+    }
+}
+
+/// Returns a bit for each place in the window that starts at `at`, set for white
+/// space and for the place just after the text's last byte.
+// The attribute spares every project a compiler flag.
+#[cfg_attr(target_arch = "wasm32", target_feature(enable = "simd128"))]
+fn space_mask(text: &[u8], at: usize) -> u64 {
+    let len = WINDOW.min(text.len() - at);
+    let mut mask = if len < WINDOW { 1 << len } else { 0 };
+
+    #[cfg(target_arch = "wasm32")]
+    if let Some(last) = text.len().checked_sub(16) {
+        use std::arch::wasm32::*;
+
+        let mut i = 0;
+        while i < len {
+            // The last load steps back, so as not to read past the text.
+            let from = last.min(at + i);
+            // SAFETY: 16 bytes are left at `last`, and the load needs no alignment.
+            let bytes = unsafe { v128_load(text.as_ptr().add(from).cast()) };
+            let control = u8x16_le(
+                u8x16_sub(bytes, u8x16_splat(b'\t')),
+                u8x16_splat(b'\r' - b'\t'),
+            );
+            let spaces = u8x16_bitmask(v128_or(control, u8x16_eq(bytes, u8x16_splat(b' '))));
+            mask |= u64::from(spaces) >> (at + i - from) << i;
+            i += 16;
+        }
+        return mask;
+    }
+
+    for (i, byte) in text[at..at + len].iter().enumerate() {
+        mask |= u64::from(matches!(byte, b' ' | b'\t'..=b'\r')) << i;
+    }
+    mask
+}
