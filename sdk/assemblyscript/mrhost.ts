@@ -266,6 +266,35 @@ function isReadable(at: usize): bool {
   return (at + SHORT) >> 16 < <usize>memory.size();
 }
 
+/**
+ * Walks the cells of a csv record, in the order of the job's columns. Make one, and
+ * reset it for each record: `cells.reset(record.value); while (cells.next()) use(cells.value)`.
+ */
+@final
+export class Cells {
+  readonly value: Uint8Array = new Uint8Array(0);
+  private at: usize = 0;
+  private end: usize = 0;
+
+  /** Goes to the place before the first cell of a value, which holds each as `len u32 | bytes`. */
+  reset(bytes: Uint8Array): void {
+    this.at = bytes.dataStart;
+    this.end = bytes.dataStart + bytes.length;
+    point(this.value, bytes.buffer, this.at, 0);
+  }
+
+  /** Moves to the next cell, and reports whether there is one. */
+  next(): bool {
+    const left: usize = this.end - this.at;
+    if (left == 0) return false;
+    if (left < 4 || <usize>load<u32>(this.at) > left - 4) fail("the record has no cells; set the job's columns");
+    const size: i32 = load<i32>(this.at);
+    point(this.value, this.value.buffer, this.at + 4, size);
+    this.at += 4 + size;
+    return true;
+  }
+}
+
 // Output
 
 const outBuffer: usize = memory.data(BUFFER_SIZE + SHORT);

@@ -1,10 +1,11 @@
 // The AssemblyScript SDK's module for sdk/conformance/cases.toml, which describes
 // what it does.
 
-import { count, emit, fail, log, map, param, Record, reduce, role, text, Values, Words } from "../mrhost";
+import { Cells, count, emit, fail, log, map, param, Record, reduce, role, text, Values, Words } from "../mrhost";
 
 const mode: string = param(role() == "map" ? "map" : "reduce")!;
 const words: Words = new Words();
+const cells: Cells = new Cells();
 let calls: i32 = 0;
 
 if (role() == "map") {
@@ -25,6 +26,9 @@ function mapRecord(record: Record): void {
   } else if (mode == "words") {
     words.reset(record.value);
     while (words.next()) emit(words.value, "1");
+  } else if (mode == "cells") {
+    cells.reset(record.value);
+    for (let i: i32 = 0; cells.next(); i++) emit(i.toString(), cells.value);
   } else if (mode == "params") {
     const name: string = text(record.value);
     emit(name, param(name) === null ? "(unset)" : param(name)!);

@@ -39,6 +39,11 @@ fn map_record(mode: &str, record: Record) {
             emit(place, record.mark.to_string());
         }
         "words" => mrhost::words(record.value).for_each(|word| emit(word, "1")),
+        "cells" => {
+            for (i, cell) in record.cells().enumerate() {
+                emit(i.to_string(), cell);
+            }
+        }
         "params" => emit(record.value, param(text())),
         "counters" => {
             mrhost::count("records", 1);

@@ -21,7 +21,23 @@ pub struct Record<'a> {
     pub mark: u64,
 }
 
-impl Record<'_> {
+impl<'a> Record<'a> {
+    /// Returns the cells of a `csv` record, in the order of the job's `columns`.
+    /// The value holds each as `len u32 | bytes`; any other value ends the instance.
+    #[inline]
+    pub fn cells(&self) -> impl Iterator<Item = &'a [u8]> {
+        let mut rest = self.value;
+        std::iter::from_fn(move || {
+            if rest.is_empty() {
+                return None;
+            }
+            let cell = first_cell(rest)
+                .unwrap_or_else(|| fail("the record has no cells; set the job's columns"));
+            rest = &rest[4 + cell.len()..];
+            Some(cell)
+        })
+    }
+
     /// Declares the record bad. Pairs that were emitted for it stay.
     pub fn reject(&self, reason: impl Display) {
         let reason = reason.to_string();
@@ -161,6 +177,12 @@ fn parse(frame: &[u8]) -> Record<'_> {
         value: &rest[..(lengths >> 32) as usize],
         mark: u64_at(frame, 8),
     }
+}
+
+#[inline]
+fn first_cell(cells: &[u8]) -> Option<&[u8]> {
+    let len = u32::from_le_bytes(cells.get(..4)?.try_into().ok()?);
+    cells[4..].get(..len as usize)
 }
 
 #[inline]
