@@ -1,0 +1,459 @@
+// The C and C++ SDK for mrhost modules. A mapper is a loop over records:
+//
+//     int main(void) {
+//         mr_record record;
+//         while (mr_next_record(&record)) {
+//             mr_words words = mr_split(record.value);
+//             mr_text word;
+//             while (mr_next_word(&words, &word))
+//                 mr_emit(word, mr_str("1"));
+//         }
+//     }
+//
+// Set-up and clean-up are the code before and after the loop; both may emit.
+// Any number of a module's files may include this header, as C11 or C++17.
+// Names that end in an underscore are private.
+
+#ifndef MRHOST_H
+#define MRHOST_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef __wasm_simd128__
+#include <wasm_simd128.h>
+#endif
+
+#ifdef __cplusplus
+#include <string_view>
+extern "C" {
+#endif
+
+// A view of any bytes. No NUL follows them.
+typedef struct mr_text {
+    const char *data;
+    size_t size;
+#ifdef __cplusplus
+    operator std::string_view() const { return {data, size}; }
+#endif
+} mr_text;
+
+// One record of a mapper's input.
+typedef struct mr_record {
+    mr_text key; // empty unless the format has keys
+    mr_text value;
+    uint64_t mark; // the record's offset in its file
+} mr_record;
+
+// A place in the words of a text. See mr_split.
+typedef struct mr_words {
+    mr_text text_;
+    size_t start_;    // of the word that the next white space would end
+    size_t window_;   // where the bytes that spaces_ describes start
+    uint64_t spaces_; // a bit for each white space that is still to be passed
+} mr_words;
+
+enum mr_role { MR_MAP, MR_COMBINE, MR_REDUCE };
+
+// In a mapper, gets the next record, or returns false at the end of the split.
+// The next call overwrites the record's bytes: copy what you keep.
+static inline bool mr_next_record(mr_record *record);
+
+// In a reducer or combiner, moves to the next group and gets its key, or returns
+// false at the end. The key is good until the next call. Values that were left
+// unread are skipped.
+static inline bool mr_next_group(mr_text *key);
+
+// Gets the group's next value, or returns false at the group's end. The value is
+// good until the next value or group, so a group may be larger than memory.
+static inline bool mr_next_value(mr_text *value);
+
+// Adds a pair to the output. It copies both arguments.
+static inline void mr_emit(mr_text key, mr_text value);
+
+// Returns a view of a string, without its NUL.
+static inline mr_text mr_str(const char *string);
+
+// Starts a walk over the words of a text: its runs of bytes between ASCII white
+// space (space, \t, \n, \v, \f and \r).
+static inline mr_words mr_split(mr_text text);
+
+// Gets the next word, as a view of the text, or returns false after the last.
+static inline bool mr_next_word(mr_words *words, mr_text *word);
+
+// Returns the value of one of the job's params, for the caller to free, or NULL
+// if it is unset. The host adds "mrhost.file" and "mrhost.input" in a mapper, and
+// "mrhost.partition" in a reducer.
+static inline char *mr_param(const char *name);
+
+// Returns what the job runs this module as, so that one can serve as all three.
+static inline enum mr_role mr_get_role(void);
+
+// Adds delta to a counter of the job.
+static inline void mr_count(const char *name, int64_t delta);
+
+// Adds a line to the task's log, as standard output and standard error do.
+__attribute__((format(printf, 1, 2))) static inline void mr_log(const char *format, ...);
+
+// Declares the current record bad. Pairs that were emitted for it stay.
+__attribute__((format(printf, 2, 3))) static inline void mr_reject(const mr_record *record, const char *format, ...);
+
+// Fails the job with a message.
+__attribute__((format(printf, 1, 2), noreturn)) static inline void mr_fail(const char *format, ...);
+
+// The rest is the implementation.
+
+// The analyzer asks for memcpy_s and its kin, which wasi-libc does not have.
+// NOLINTBEGIN(clang-analyzer-security.insecureAPI.DeprecatedOrUnsafeBufferHandling)
+
+// Outside WebAssembly the header still compiles, for editors and unit tests.
+#ifdef __wasm__
+#define MR_IMPORT_(name) __attribute__((import_module("mrhost_v1"), import_name(name)))
+#else
+#define MR_IMPORT_(name)
+#endif
+
+MR_IMPORT_("read") int32_t mr_host_read_(char *buffer, size_t capacity);
+MR_IMPORT_("emit") void mr_host_emit_(const char *frames, size_t size);
+MR_IMPORT_("param") int32_t mr_host_param_(const char *name, size_t name_size, char *buffer, size_t capacity);
+MR_IMPORT_("count") void mr_host_count_(const char *name, size_t size, int64_t delta);
+MR_IMPORT_("log") void mr_host_log_(const char *line, size_t size);
+MR_IMPORT_("reject") void mr_host_reject_(uint64_t mark, const char *reason, size_t size);
+MR_IMPORT_("fail") __attribute__((noreturn)) void mr_host_fail_(const char *message, size_t size);
+
+// Frames are little-endian, as WebAssembly is:
+//
+//     record:  key size u32 | value size u32 | mark u64 | key | value
+//     pair:    key size u32 | value size u32 | key | value
+enum {
+    MR_RECORD_HEADER_ = 16,
+    MR_PAIR_HEADER_ = 8,
+    MR_BUFFER_ = 64 << 10,
+    MR_SHORT_ = 16,  // a text up to this size is copied as one vector
+    MR_WINDOW_ = 64, // how many bytes are searched for white space at a time
+};
+
+typedef struct mr_buffer_ {
+    char *data;
+    size_t capacity;
+} mr_buffer_;
+
+struct mr_state_ {
+    mr_buffer_ in;
+    size_t in_next, in_size; // of the batch
+    mr_buffer_ key, message;
+    bool mapping, reducing; // set once the role has been checked
+    bool ended;
+    bool at_first; // whether in_next is the first value of the current group
+    size_t out_size;
+    size_t out_limit; // 0 in set-up and clean-up, whose pairs go out at once
+    char out[MR_BUFFER_];
+};
+
+// Weak, so that the linker keeps one for all the files that include the header.
+__attribute__((weak)) struct mr_state_ mr_;
+
+// Makes room for size bytes, and keeps none of the old ones.
+static inline void mr_reserve_(mr_buffer_ *buffer, size_t size) {
+    if (buffer->data && size <= buffer->capacity)
+        return;
+    free(buffer->data);
+    buffer->capacity = size + size / 8 + 1;
+    buffer->data = (char *)malloc(buffer->capacity);
+    if (!buffer->data) {
+        static const char message[] = "out of memory";
+        mr_host_fail_(message, sizeof message - 1);
+    }
+}
+
+static inline mr_text mr_str(const char *string) {
+    mr_text text = {string, strlen(string)};
+    return text;
+}
+
+// Returns an address from which size bytes can be loaded, though the object
+// there may be shorter, or NULL. WebAssembly minds only the end of its memory.
+static inline const char *mr_overread_(const char *data, size_t size) {
+#ifdef __wasm32__
+    if (((uint64_t)(uintptr_t)data + size) >> 16 < __builtin_wasm_memory_size(0)) {
+        __asm__("" : "+r"(data)); // the optimizer must not know the object
+        return data;
+    }
+#endif
+    (void)data, (void)size;
+    return NULL;
+}
+
+static inline void mr_flush_(void) {
+    if (mr_.out_size > 0)
+        mr_host_emit_(mr_.out, mr_.out_size);
+    mr_.out_size = 0;
+}
+
+static inline void mr_unbuffer_(void) {
+    mr_flush_();
+    mr_.out_limit = 0;
+}
+
+// This is mr_emit for any pair.
+__attribute__((noinline, unused)) static void mr_emit_any_(mr_text key, mr_text value) {
+    if ((uint64_t)key.size + value.size > INT32_MAX - MR_PAIR_HEADER_)
+        mr_fail("a pair must be smaller than 2 GiB");
+    size_t size = MR_PAIR_HEADER_ + key.size + value.size;
+    if (mr_.out_size + size > MR_BUFFER_)
+        mr_flush_();
+    static mr_buffer_ large;
+    if (size > MR_BUFFER_)
+        mr_reserve_(&large, size);
+    char *frame = size > MR_BUFFER_ ? large.data : mr_.out + mr_.out_size;
+    uint64_t sizes = key.size | (uint64_t)value.size << 32;
+    memcpy(frame, &sizes, sizeof sizes);
+    if (key.size > 0) // an empty text may be NULL
+        memcpy(frame + MR_PAIR_HEADER_, key.data, key.size);
+    if (value.size > 0)
+        memcpy(frame + MR_PAIR_HEADER_ + key.size, value.data, value.size);
+    if (size > mr_.out_limit)
+        mr_host_emit_(frame, size);
+    else
+        mr_.out_size += size;
+}
+
+__attribute__((always_inline)) static inline void mr_emit(mr_text key, mr_text value) {
+    // A copy of a fixed size needs no call, and no branch on the text's size.
+    const char *k = mr_overread_(key.data, MR_SHORT_), *v = mr_overread_(value.data, MR_SHORT_);
+    size_t used = mr_.out_size;
+    if (key.size > MR_SHORT_ || value.size > MR_SHORT_ || !k || !v ||
+        used + MR_PAIR_HEADER_ + MR_SHORT_ + MR_SHORT_ > mr_.out_limit) {
+        mr_emit_any_(key, value);
+        return;
+    }
+    char *frame = mr_.out + used;
+    uint64_t sizes = key.size | (uint64_t)value.size << 32;
+    memcpy(frame, &sizes, sizeof sizes);
+    memcpy(frame + MR_PAIR_HEADER_, k, MR_SHORT_);
+    memcpy(frame + MR_PAIR_HEADER_ + key.size, v, MR_SHORT_);
+    mr_.out_size = used + MR_PAIR_HEADER_ + key.size + value.size;
+}
+
+static inline void mr_start_(bool mapping) {
+    enum mr_role role = mr_get_role();
+    if (mapping && role != MR_MAP)
+        mr_fail("the job runs this module as %s, and it calls mr_next_record; call mr_next_group, or choose by mr_get_role",
+                role == MR_COMBINE ? "combine" : "reduce");
+    if (!mapping && role == MR_MAP)
+        mr_fail("the job runs this module as map, and it calls mr_next_group; call mr_next_record, or choose by mr_get_role");
+    mr_.mapping = mapping;
+    mr_.reducing = !mapping;
+    mr_reserve_(&mr_.in, MR_BUFFER_);
+    // A module may leave its loop early, with pairs in the buffer.
+    if (atexit(mr_unbuffer_) == 0)
+        mr_.out_limit = MR_BUFFER_;
+}
+
+// Fetches the next batch, and returns whether there is one.
+static inline bool mr_read_(void) {
+    mr_flush_();
+    while (!mr_.ended) {
+        int32_t n = mr_host_read_(mr_.in.data, mr_.in.capacity);
+        if (n > 0) {
+            mr_.in_next = 0;
+            mr_.in_size = (size_t)n;
+            return true;
+        }
+        mr_reserve_(&mr_.in, (size_t)-n);
+        mr_.ended = n == 0;
+    }
+    mr_unbuffer_();
+    return false;
+}
+
+// Gets the next record, and stays before it.
+static inline bool mr_peek_(mr_record *record) {
+    if (mr_.in_next == mr_.in_size && !mr_read_())
+        return false;
+    const char *frame = mr_.in.data + mr_.in_next;
+    uint32_t sizes[2];
+    memcpy(sizes, frame, sizeof sizes);
+    memcpy(&record->mark, frame + sizeof sizes, sizeof record->mark);
+    record->key.data = frame + MR_RECORD_HEADER_;
+    record->key.size = sizes[0];
+    record->value.data = record->key.data + sizes[0];
+    record->value.size = sizes[1];
+    return true;
+}
+
+static inline void mr_pass_(const mr_record *record) {
+    mr_.in_next += MR_RECORD_HEADER_ + record->key.size + record->value.size;
+}
+
+static inline bool mr_next_record(mr_record *record) {
+    if (!mr_.mapping)
+        mr_start_(true);
+    if (!mr_peek_(record))
+        return false;
+    mr_pass_(record);
+    return true;
+}
+
+static inline bool mr_next_value(mr_text *value) {
+    if (!mr_.reducing)
+        mr_fail("the module calls mr_next_value before mr_next_group");
+    mr_record pair;
+    if (!mr_peek_(&pair) || (pair.mark == 0 && !mr_.at_first))
+        return false;
+    mr_.at_first = false;
+    mr_pass_(&pair);
+    *value = pair.value;
+    return true;
+}
+
+static inline bool mr_next_group(mr_text *key) {
+    if (!mr_.reducing)
+        mr_start_(false);
+    for (mr_text unread; mr_next_value(&unread);) {
+    }
+    mr_record pair;
+    if (!mr_peek_(&pair))
+        return false;
+    mr_.at_first = true;
+    mr_reserve_(&mr_.key, pair.key.size); // a copy outlives the batch
+    key->data = (const char *)memcpy(mr_.key.data, pair.key.data, pair.key.size);
+    key->size = pair.key.size;
+    return true;
+}
+
+// Returns a bit for each byte of the window at an offset of a text, set for white
+// space and for the place just after the text's last byte.
+static inline uint64_t mr_spaces_(mr_text text, size_t at) {
+    size_t left = text.size - at;
+    if (left == 0)
+        return 1;
+    uint64_t end = left < MR_WINDOW_ ? (uint64_t)1 << left : 0, spaces = 0;
+#ifdef __wasm_simd128__
+    const char *window = mr_overread_(text.data + at, MR_WINDOW_);
+    if (window) {
+        for (int i = 0; i < MR_WINDOW_; i += 16) {
+            v128_t bytes = wasm_v128_load(window + i);
+            v128_t control = wasm_u8x16_le(wasm_i8x16_sub(bytes, wasm_i8x16_splat('\t')), wasm_i8x16_splat('\r' - '\t'));
+            v128_t blank = wasm_i8x16_eq(bytes, wasm_i8x16_splat(' '));
+            spaces |= (uint64_t)wasm_i8x16_bitmask(wasm_v128_or(control, blank)) << i;
+        }
+        return (spaces & (end - 1)) | end;
+    }
+#endif
+    for (size_t i = 0; i < left && i < MR_WINDOW_; i++) {
+        char c = text.data[at + i];
+        spaces |= (uint64_t)(c == ' ' || (c >= '\t' && c <= '\r')) << i;
+    }
+    return spaces | end;
+}
+
+static inline mr_words mr_split(mr_text text) {
+    mr_words words = {text, 0, 0, mr_spaces_(text, 0)};
+    return words;
+}
+
+__attribute__((always_inline)) static inline bool mr_next_word(mr_words *words, mr_text *word) {
+    for (;;) {
+        while (words->spaces_ == 0) {
+            if (words->text_.size - words->window_ < MR_WINDOW_)
+                return false;
+            words->window_ += MR_WINDOW_;
+            words->spaces_ = mr_spaces_(words->text_, words->window_);
+        }
+        size_t start = words->start_, end = words->window_ + (size_t)__builtin_ctzll(words->spaces_);
+        words->spaces_ &= words->spaces_ - 1;
+        words->start_ = end + 1;
+        if (end > start) {
+            word->data = words->text_.data + start;
+            word->size = end - start;
+            return true;
+        }
+    }
+}
+
+static inline char *mr_param(const char *name) {
+    char none;
+    int32_t size = mr_host_param_(name, strlen(name), &none, 0);
+    if (size < 0)
+        return NULL;
+    mr_buffer_ value = {NULL, 0};
+    mr_reserve_(&value, (size_t)size + 1);
+    mr_host_param_(name, strlen(name), value.data, (size_t)size);
+    value.data[size] = '\0';
+    return value.data;
+}
+
+static inline enum mr_role mr_get_role(void) {
+    static const char name[] = "mrhost.role";
+    char role[16] = "";
+    mr_host_param_(name, sizeof name - 1, role, sizeof role - 1);
+    return strcmp(role, "map") == 0 ? MR_MAP : strcmp(role, "combine") == 0 ? MR_COMBINE : MR_REDUCE;
+}
+
+static inline void mr_count(const char *name, int64_t delta) {
+    mr_host_count_(name, strlen(name), delta);
+}
+
+// Formats a message, which is good until the next.
+__attribute__((format(printf, 1, 0))) static inline mr_text mr_format_(const char *format, va_list args) {
+    va_list copy;
+    va_copy(copy, args);
+    int size = vsnprintf(NULL, 0, format, copy);
+    va_end(copy);
+    if (size < 0)
+        return mr_str(format);
+    mr_reserve_(&mr_.message, (size_t)size + 1);
+    vsnprintf(mr_.message.data, mr_.message.capacity, format, args);
+    mr_text message = {mr_.message.data, (size_t)size};
+    return message;
+}
+
+static inline void mr_log(const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    mr_text line = mr_format_(format, args);
+    va_end(args);
+    mr_host_log_(line.data, line.size);
+}
+
+static inline void mr_reject(const mr_record *record, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    mr_text reason = mr_format_(format, args);
+    va_end(args);
+    mr_host_reject_(record->mark, reason.data, reason.size);
+}
+
+static inline void mr_fail(const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    mr_text message = mr_format_(format, args);
+    va_end(args);
+    mr_host_fail_(message.data, message.size);
+}
+
+// NOLINTEND(clang-analyzer-security.insecureAPI.DeprecatedOrUnsafeBufferHandling)
+
+#undef MR_IMPORT_
+
+#ifdef __cplusplus
+} // extern "C"
+
+// C++ may pass strings, string views and literals as they are.
+
+static inline mr_text mr_str(std::string_view text) {
+    return {text.data(), text.size()};
+}
+
+static inline void mr_emit(std::string_view key, std::string_view value) {
+    mr_emit(mr_str(key), mr_str(value));
+}
+#endif
+
+#endif // MRHOST_H
