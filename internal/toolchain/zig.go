@@ -1,3 +1,69 @@
 package toolchain
 
-var zig language
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
+)
+
+var zig = language{
+	name:     "Zig",
+	suffixes: []string{".zig"},
+	markers:  []string{"main.zig"},
+	install:  "Install Zig 0.15 from https://ziglang.org/download, or name a .wasm file that was built elsewhere.",
+	build:    buildZig,
+}
+
+func buildZig(b *builder) (*Program, error) {
+	root, sdk := cmp.Or(b.file, "main.zig"), "mrhost.zig"
+	if _, err := os.Stat(b.source(sdk)); err != nil {
+		if sdk, err = b.sdkFile("zig/mrhost.zig"); err != nil {
+			return nil, err
+		}
+	}
+	args := []string{
+		"build-exe", "-target", "wasm32-wasi", "-mcpu", "baseline+simd128", "-O", "ReleaseSafe",
+		"--dep", "mrhost", "-Mroot=" + root, "-Mmrhost=" + sdk,
+		"--stack", "1048576", "--cache-dir", b.path("zig-cache"), "-femit-bin=" + b.output(),
+	}
+	// zig build-exe compiles afresh every time, and does not say what it read.
+	files, complete := zigFiles(b, root, sdk)
+	recipe := slices.Concat([]string{compilerBuild("zig")}, args, files)
+	if !complete {
+		recipe = append(recipe, time.Now().String()) // never fresh
+	}
+	return b.unlessFresh(recipe, func() ([]string, error) {
+		return files, b.run(b.command("zig", args...))
+	})
+}
+
+// zigReference matches the built-in functions that read a file, and the file's
+// name if it is a plain literal.
+var zigReference = regexp.MustCompile(`@(?:import|embedFile|cImport)\s*\((?:\s*"([^"\\]*)"\s*,?\s*\))?`)
+
+// zigFiles returns the files that can be reached from the roots, and whether it
+// could follow every reference. One in a comment only costs a needless file.
+func zigFiles(b *builder, roots ...string) (files []string, complete bool) {
+	files, complete = roots, true
+	for i := 0; i < len(files); i++ {
+		if filepath.Ext(files[i]) != ".zig" {
+			continue
+		}
+		text, _ := os.ReadFile(b.source(files[i])) // the compiler reports an error
+		for _, match := range zigReference.FindAllSubmatch(text, -1) {
+			if match[1] == nil {
+				complete = false
+				continue
+			}
+			// A name such as "std" is a module's, and no file.
+			file := filepath.Join(filepath.Dir(files[i]), string(match[1]))
+			if info, err := os.Stat(b.source(file)); err == nil && !info.IsDir() && !slices.Contains(files, file) {
+				files = append(files, file)
+			}
+		}
+	}
+	return files, complete
+}
