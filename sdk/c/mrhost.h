@@ -86,6 +86,10 @@ static inline mr_words mr_split(mr_text text);
 // Gets the next word, as a view of the text, or returns false after the last.
 static inline bool mr_next_word(mr_words *words, mr_text *word);
 
+// Takes the first cell off *cells, which starts as the value of a CSV record, or
+// returns false if none is left. The cell is a view of that value.
+static inline bool mr_next_cell(mr_text *cells, mr_text *cell);
+
 // Returns the value of one of the job's params, for the caller to free, or NULL
 // if it is unset. The host adds "mrhost.file" and "mrhost.input" in a mapper, and
 // "mrhost.partition" in a reducer.
@@ -375,6 +379,22 @@ __attribute__((always_inline)) static inline bool mr_next_word(mr_words *words, 
             return true;
         }
     }
+}
+
+// A cell is: size u32 | bytes
+static inline bool mr_next_cell(mr_text *cells, mr_text *cell) {
+    if (cells->size == 0)
+        return false;
+    uint32_t size = 0;
+    if (cells->size >= sizeof size)
+        memcpy(&size, cells->data, sizeof size);
+    if ((uint64_t)size + sizeof size > cells->size)
+        mr_fail("mr_next_cell needs the value of a CSV record; set format = \"csv\" in the job");
+    cell->data = cells->data + sizeof size;
+    cell->size = size;
+    cells->data += sizeof size + size;
+    cells->size -= sizeof size + size;
+    return true;
 }
 
 static inline char *mr_param(const char *name) {

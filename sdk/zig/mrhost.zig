@@ -40,10 +40,33 @@ pub const Record = struct {
     /// The record's offset in its file.
     mark: u64,
 
+    /// Returns the cells of a CSV record. They are slices of its value.
+    pub fn cells(record: Record) Cells {
+        return .{ .rest = record.value };
+    }
+
     /// Declares the current record bad. Pairs that were emitted for it stay.
     pub fn reject(record: Record, comptime format: []const u8, args: anytype) void {
         const reason = print(format, args);
         host.reject(record.mark, reason.ptr, reason.len);
+    }
+};
+
+pub const Cells = struct {
+    /// Each cell is: len u32 | bytes
+    rest: []const u8,
+
+    pub fn next(it: *Cells) ?[]const u8 {
+        if (it.rest.len == 0) return null;
+        if (it.rest.len >= 4) {
+            const len = std.mem.readInt(u32, it.rest[0..4], .little);
+            const body = it.rest[4..];
+            if (len <= body.len) {
+                it.rest = body[len..];
+                return body[0..len];
+            }
+        }
+        fail("only a CSV record has cells; set format = \"csv\" in the job", .{});
     }
 };
 

@@ -49,6 +49,13 @@ static void map_record(const mr_record *record) {
         mr_text word;
         while (mr_next_word(&words, &word))
             mr_emit(word, mr_str("1"));
+    } else if (in_mode("cells")) {
+        mr_text cell;
+        for (int i = 0; mr_next_cell(&value, &cell); i++) {
+            char index[16];
+            snprintf(index, sizeof index, "%d", i);
+            mr_emit(mr_str(index), cell);
+        }
     } else if (in_mode("params")) {
         char name[256];
         snprintf(name, sizeof name, "%.*s", (int)value.size, value.data);

@@ -5,7 +5,7 @@ const mrhost = @import("mrhost");
 
 const allocator = std.heap.page_allocator;
 
-const MapMode = enum { echo, places, words, stages, params, counters, reject, fail, panic };
+const MapMode = enum { echo, places, words, cells, stages, params, counters, reject, fail, panic };
 const ReduceMode = enum { join, first, none, size };
 
 pub fn main() !void {
@@ -52,6 +52,14 @@ fn mapRecord(arena: std.mem.Allocator, mode: MapMode, record: mrhost.Record) !vo
         .words => {
             var words = mrhost.words(record.value);
             while (words.next()) |word| mrhost.emit(word, "1");
+        },
+        .cells => {
+            var cells = record.cells();
+            var index: usize = 0;
+            while (cells.next()) |cell| : (index += 1) {
+                var digits: [20]u8 = undefined;
+                mrhost.emit(try std.fmt.bufPrint(&digits, "{d}", .{index}), cell);
+            }
         },
         .stages => {},
         .params => mrhost.emit(record.value, try mrhost.param(arena, record.value) orelse "(unset)"),
