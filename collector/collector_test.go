@@ -14,6 +14,7 @@ import (
 
 	"github.com/mrhost/mrhost/abi"
 	"github.com/mrhost/mrhost/collector"
+	"github.com/mrhost/mrhost/internal/keys"
 	"github.com/mrhost/mrhost/internal/reduce"
 	"github.com/mrhost/mrhost/internal/testenv"
 )
@@ -149,8 +150,8 @@ func (r *results) Add(key, value []byte) error {
 	return nil
 }
 
-func fold(t testenv.T, sink func(string, reduce.Sink) reduce.Sink, reducer string, pairs []pair) (r results) {
-	s := sink(reducer, &r)
+func fold(t testenv.T, sink func(string, keys.Order, reduce.Sink) reduce.Sink, reducer string, pairs []pair) (r results) {
+	s := sink(reducer, keys.Order{}, &r)
 	for _, p := range pairs {
 		testenv.Must(t, s.Add([]byte(p.key), []byte(p.value)))
 	}

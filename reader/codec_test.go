@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/mrhost/mrhost/internal/codec"
 	"github.com/mrhost/mrhost/internal/testenv"
 	"github.com/mrhost/mrhost/reader"
 )
@@ -122,6 +123,7 @@ func TestRealFiles(t *testing.T) {
 		{"hadoop/testConcatThenCompress.txt.bz2", "", 84, 71, 5345, "f4590f3ed793d0e4"},
 		{"real/moby-dick.txt", "", 22333, 5, 1276199, "53b44c609f74f283"},
 		{"real/journey-to-the-west.txt", "", 27121, 1, 2217282, "f1ceb5fcb13feec8"},
+		{"real/gsm8k-test.jsonl", "", 1319, 452, 749382, "3730d312f6e34405"},
 		{"real/banking77-train.csv", "", 10017, 15, 839023, "c13c6d140f3072e1"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -136,7 +138,7 @@ func TestRealFiles(t *testing.T) {
 			if len(got) != c.records || got[0].mark != 0 || got[1].mark != c.second || got[len(got)-1].mark != c.last || testenv.Digest(lines) != c.digest {
 				t.Fatalf("got %d records with the digest %s, want %+v", len(got), testenv.Digest(lines), c)
 			}
-			for size := 1 + len(content)/200; reader.Splittable(c.name) && size < len(content); size += 1 + size/8 {
+			for size := 1 + len(content)/200; !codec.Compressed(c.name) && size < len(content); size += 1 + size/8 {
 				if !slices.Equal(readSplit(t, string(content), c.separator, size), got) {
 					t.Errorf("split size %d gives other records", size)
 				}

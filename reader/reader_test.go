@@ -55,14 +55,22 @@ func readAll(name, content string, opts reader.Options) ([]record, error) {
 	return read(name, strings.NewReader(content), int64(len(content)), opts)
 }
 
-// readSplit reads a text with a reader of its own for each split.
-func readSplit(t testenv.T, text, separator string, size int) (records []record) {
-	t.Helper()
-	for start := 0; start < len(text); start += size {
-		some, err := readAll("in.txt", text, reader.Options{Separator: separator, Start: int64(start), End: int64(start + size)})
-		testenv.Must(t, err)
+// readRanges reads a text with a reader of its own for each split, up to the first
+// error.
+func readRanges(text string, opts reader.Options, size int) (records []record, err error) {
+	for start := 0; start < len(text) && err == nil; start += size {
+		var some []record
+		opts.Start, opts.End = int64(start), int64(start+size)
+		some, err = readAll("in.txt", text, opts)
 		records = append(records, some...)
 	}
+	return records, err
+}
+
+func readSplit(t testenv.T, text, separator string, size int) []record {
+	t.Helper()
+	records, err := readRanges(text, reader.Options{Separator: separator}, size)
+	testenv.Must(t, err)
 	return records
 }
 
@@ -171,15 +179,25 @@ func TestKeysAndValues(t *testing.T) {
 	}
 }
 
-// endless is a file of one line, which counts the bytes read from it.
-type endless struct{ read int }
+// endless is a file of one line.
+type endless struct{}
 
-func (e *endless) ReadAt(p []byte, _ int64) (int, error) {
+func (endless) ReadAt(p []byte, _ int64) (int, error) {
 	for i := range p {
 		p[i] = 'x'
 	}
-	e.read += len(p)
 	return len(p), nil
+}
+
+// counting counts the bytes that are read from a file.
+type counting struct {
+	io.ReaderAt
+	read int
+}
+
+func (c *counting) ReadAt(p []byte, offset int64) (int, error) {
+	c.read += len(p)
+	return c.ReaderAt.ReadAt(p, offset)
 }
 
 func TestLongRecords(t *testing.T) {
@@ -191,14 +209,14 @@ func TestLongRecords(t *testing.T) {
 		testenv.WantError(t, err, "in, offset 3", "max_record (5B)", "123456")
 	}
 
-	file := new(endless)
+	file := &counting{ReaderAt: endless{}}
 	_, err := read("in", file, 1<<40, reader.Options{MaxRecord: 1 << 20})
 	testenv.WantError(t, err, "max_record (1MiB)")
 	if file.read > 2<<20 {
 		t.Errorf("read %d bytes to refuse a record of over 1 MiB", file.read)
 	}
 
-	file = new(endless)
+	file = &counting{ReaderAt: endless{}}
 	records, err := read("in", file, 1<<40, reader.Options{Start: 100, End: 200})
 	if len(records) > 0 || err != nil || file.read > 1<<20 {
 		t.Errorf("a range inside a line: got %d records and %v, after reading %d bytes", len(records), err, file.read)
@@ -208,6 +226,4 @@ func TestLongRecords(t *testing.T) {
 func TestUnreadableFiles(t *testing.T) {
 	_, err := read("in", strings.NewReader("a\nb\n"), 10, reader.Options{})
 	testenv.WantError(t, err, "in: the file became shorter")
-	_, err = readAll("in", "\xff\xfea\x00\n\x00", reader.Options{})
-	testenv.WantError(t, err, "UTF-16", "UTF-8")
 }

@@ -34,6 +34,7 @@ type Place struct {
 	Line      int64 // from 1; 0 if unknown
 	Offset    int64
 	HasOffset bool
+	Batch     bool // whether it is only the start of a batch, with no one record to blame
 }
 
 // Offset returns the place of the record at the given offset of a file.

@@ -14,7 +14,7 @@ import (
 func list(dir string, entries ...string) (string, error) {
 	job := &jobfile.Job{Dir: dir, Output: jobfile.Path{Dir: dir, Text: "d/out"}}
 	for _, entry := range entries {
-		job.Input = append(job.Input, jobfile.Path{Dir: dir, Text: entry})
+		job.Input = append(job.Input, jobfile.Entry{Path: jobfile.Path{Dir: dir, Text: entry}})
 	}
 	files, err := input.List(job, filepath.Join(dir, "d", "work"))
 	var names []string

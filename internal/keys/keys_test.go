@@ -14,7 +14,7 @@ import (
 // TestHashIsXXH3 pins the partitioner to published values of XXH3-64.
 func TestHashIsXXH3(t *testing.T) {
 	for key, hash := range map[string]uint64{"": 0x2d06800538d394c2, "abc": 0x78af5f94892f3950} {
-		if got, want := keys.Hash(1000)([]byte(key)), int(hash%1000); got != want {
+		if got, want := (keys.Order{}).Partitioner(keys.Hash, 1000)([]byte(key)), int(hash%1000); got != want {
 			t.Errorf("%q goes to partition %d, want %d", key, got, want)
 		}
 	}

@@ -13,8 +13,12 @@ import (
 	"github.com/mrhost/mrhost/internal/testenv"
 )
 
+// cut plans files by their names and sizes. Their content is that of this file.
 func cut(files []input.File, splitSize int64, workers int) (tasks [][]plan.Range, splits int64) {
-	p := plan.Plan{Job: jobfile.Job{SplitSize: splitSize}, Files: files}
+	for i := range files {
+		files[i].Path = "cut_test.go"
+	}
+	p := plan.Plan{Job: jobfile.Job{SplitSize: splitSize, Input: make([]jobfile.Entry, 1)}, Files: files}
 	splits = p.Cut(workers)
 	return p.Maps, splits
 }

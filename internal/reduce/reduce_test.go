@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/mrhost/mrhost/internal/keys"
 	"github.com/mrhost/mrhost/internal/reduce"
 	"github.com/mrhost/mrhost/internal/testenv"
 )
@@ -23,7 +24,7 @@ func (r *results) Add(_, value []byte) error {
 // apply reduces one group, and joins the resulting values with bars.
 func apply(reducer string, values ...string) (string, error) {
 	var r results
-	sink := reduce.Values(reducer, &r)
+	sink := reduce.Values(reducer, keys.Order{}, &r)
 	for _, value := range values {
 		if err := sink.Add([]byte("k"), []byte(value)); err != nil {
 			return "", err

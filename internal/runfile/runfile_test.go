@@ -38,7 +38,7 @@ func write(t *testing.T, st store.Store, runs [][][]pair) (written []runfile.Run
 
 func merge(t *testing.T, st store.Store, runs []runfile.Run, partition, memory int) (pairs []pair, err error) {
 	t.Helper()
-	p, err := runfile.OpenPartition(st, runs, partition, memory, "scratch")
+	p, err := runfile.OpenPartition(st, runs, runfile.Slice{Partition: partition}, memory, "scratch")
 	if err != nil {
 		return nil, err
 	}

@@ -27,6 +27,7 @@ func describe(p *plan.Plan, role watch.Role, at *watch.Position, did string) *di
 		e.At(diag.Offset(e.Place.File, at.Mark)).Summary += "at this record"
 	case role == watch.Map:
 		e.At(diag.Offset(e.Place.File, at.Mark)).Summary += fmt.Sprintf("in the batch of %d records that starts here", at.Records)
+		e.Place.Batch = true
 	case first == last:
 		e.Summary += fmt.Sprintf(`at the key "%s"`, first)
 	default:

@@ -44,7 +44,7 @@ func (a *attempt) locate(err error) error {
 	opts.Format = reader.Lines
 	line, text, _ := readUpTo(file, opts, e.Place.Offset)
 	e.Place.Line = line
-	if isRecord := func(n diag.Note) bool { return n.Label == "record" }; text != "" && !slices.ContainsFunc(e.Notes, isRecord) {
+	if isRecord := func(n diag.Note) bool { return n.Label == "record" }; text != "" && !e.Place.Batch && !slices.ContainsFunc(e.Notes, isRecord) {
 		e.Notes = slices.Insert(e.Notes, 0, diag.Note{Label: "record", Text: text})
 	}
 	return e

@@ -159,3 +159,14 @@ func (b *builder) changedSince(start time.Time, files []string) bool {
 	}
 	return false
 }
+
+// compilerBuild returns a text that changes when a compiler is replaced. That is
+// cheaper than to ask for its version.
+func compilerBuild(tool string) string {
+	if path, err := exec.LookPath(tool); err == nil {
+		if info, err := os.Stat(path); err == nil {
+			return fmt.Sprint(path, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return ""
+}

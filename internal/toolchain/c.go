@@ -96,17 +96,6 @@ func findClang() ([]string, error) {
 	return []string{clang}, nil // it knows its target, whose name differs between releases
 }
 
-// compilerBuild returns a text that changes when a compiler is replaced. That is
-// cheaper than to ask for its version.
-func compilerBuild(tool string) string {
-	if path, err := exec.LookPath(tool); err == nil {
-		if info, err := os.Stat(path); err == nil {
-			return fmt.Sprint(path, info.Size(), info.ModTime().UnixNano())
-		}
-	}
-	return ""
-}
-
 func cSources(b *builder) ([]string, error) {
 	if b.file != "" {
 		return []string{b.file}, nil
