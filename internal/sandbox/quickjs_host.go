@@ -25,7 +25,8 @@ var hostFunctions = map[string]struct {
 	params int
 	serve  func(s *script, args [][]byte) (handle, error)
 }{
-	"read": {0, (*script).read},
+	"read":  {0, (*script).read},
+	"cells": {1, (*script).cells},
 	"squeeze": {1, func(s *script, args [][]byte) (handle, error) {
 		isSpace := func(r rune) bool { return r == ' ' || '\t' <= r && r <= '\r' }
 		return s.js.newString(bytes.Join(bytes.FieldsFunc(args[0], isSpace), []byte(" "))), nil
@@ -140,6 +141,21 @@ func (s *script) read([][]byte) (handle, error) {
 		s.json = append(appendJSONString(s.json, batch[keyEnd:end]), ',')
 		s.json = append(strconv.AppendUint(s.json, binary.LittleEndian.Uint64(batch[8:]), 10), ',')
 		batch = batch[end:]
+	}
+	return s.newJSONList(), nil
+}
+
+// cells returns the cells of a CSV record's value as JSON. The prelude cannot cut
+// them itself: their lengths count bytes, and it has the value decoded.
+func (s *script) cells(args [][]byte) (handle, error) {
+	s.json = s.json[:0]
+	for value := args[0]; len(value) > 0; {
+		if len(value) < 4 || uint64(binary.LittleEndian.Uint32(value)) > uint64(len(value)-4) {
+			return s.js.throw("the record has no cells; set the job's columns to read its input as CSV"), nil
+		}
+		end := 4 + int(binary.LittleEndian.Uint32(value))
+		s.json = append(appendJSONString(s.json, value[4:end]), ',')
+		value = value[end:]
 	}
 	return s.newJSONList(), nil
 }

@@ -94,6 +94,13 @@ var scriptCases = []scriptCase{
 		output: "a group\na group\na group\n",
 	},
 	{
+		name:   "cells",
+		script: `export const map = (r) => r.cells.forEach((cell, i) => emit(i, cell))`,
+		// The first cell's last byte and the next length's first make a character.
+		input:  "\x01\x00\x00\x00\xc3" + "\x80\x00\x00\x00" + strings.Repeat("é", 64) + "\x00\x00\x00\x00\n",
+		output: "0\t\xc3\n1\t" + strings.Repeat("é", 64) + "\n2\n",
+	},
+	{
 		name:   "console",
 		script: `export const map = () => console.warn("a", 1, null, undefined, { b: [2n, new Set("c")] })`,
 		log:    `a 1 null undefined {"b":["2",["c"]]}` + "\n",
@@ -112,6 +119,7 @@ var scriptCases = []scriptCase{
 	{name: "emit of an object", script: `export const map = () => emit("k", {})`, error: []string{"JSON.stringify", "m.js:2:"}},
 	{name: "emit of nothing", script: `emit(undefined, 1)`, error: []string{"emit takes"}},
 	{name: "emit of wide numbers", script: `emit("k", new Float64Array(1))`, error: []string{"emit takes"}},
+	{name: "cells of a line", script: `export const map = (r) => r.cells`, error: []string{"has no cells", "m.js:2:"}},
 	{name: "count of a fraction", script: `count("c", 0.5)`, error: []string{"whole number", "m.js:2:"}},
 	{name: "fail is not caught", script: `try { fail("gave up") } catch {}`, error: []string{"gave up"}},
 	{name: "unhandled rejection", script: `export function map() { Promise.reject(new Error("lost")) }`, error: []string{"lost"}},

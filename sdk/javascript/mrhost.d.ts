@@ -20,6 +20,8 @@ declare module "mrhost" {
     /** Empty unless the format has keys. */
     readonly key: string;
     readonly value: string;
+    /** The cells of a CSV record, in the order of the job's `columns`. */
+    readonly cells: string[];
     /** The record's offset in its file. */
     readonly mark: number;
     /** Declares the record bad. Pairs that were emitted for it stay. */

@@ -10,6 +10,7 @@
  * @property {string} script The path of the script.
  * @property {() => string} read A batch as JSON: key, value, mark, key, and so on. Empty at the end.
  * @property {API["emit"]} emit Buffers its pairs until the next read.
+ * @property {(value: string) => string} cells The cells of a CSV record, as JSON.
  * @property {(text: string) => string} squeeze The words, joined by single spaces.
  * @property {(name: string) => string | undefined} param
  * @property {(name: string, delta: number | bigint) => void} count
@@ -111,6 +112,12 @@ class InputRecord {
     this.key = key;
     this.value = value;
     this.mark = mark;
+  }
+
+  /** @returns {string[]} */
+  get cells() {
+    // An own property hides this getter, so that cells[0], cells[1] decodes once.
+    return Object.defineProperty(this, "cells", { value: JSON.parse(host.cells(this.value)) }).cells;
   }
 
   /** @param {string} reason */

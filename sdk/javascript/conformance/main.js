@@ -12,6 +12,7 @@ const mappers = {
   echo: ({ key, value }) => emit(key, value),
   places: ({ mark }) => emit(`${param("mrhost.file")}:${param("mrhost.input")}`, mark),
   words: ({ value }) => words(value).forEach((word) => emit(word, 1)),
+  cells: ({ cells }) => cells.forEach((cell, index) => emit(index, cell)),
   stages() {},
   params: ({ value }) => emit(value, param(value) ?? "(unset)"),
   counters({ value }) {
