@@ -12,51 +12,65 @@ var cases = []struct {
 }{
 	{"wordcount", "Zipf text with a vocabulary of a million, beside DuckDB", (*bench).wordCount},
 	{"sort", "random lines of 100 bytes, beside GNU sort", (*bench).sort},
+	{"csv", "group and sum, with quoted cells and no module, beside DuckDB", (*bench).csv},
+	{"terasort", "binary records of 100 bytes, into 8 ranges", (*bench).teraSort},
 	{"files", "word count over many small files, beside cat", (*bench).smallFiles},
+	{"languages", "the word count of mrhost init, on Zipf text", (*bench).languages},
 	{"scale-wordcount", "ten times the input", func(b *bench) error { return b.scale(zipfText, countWords) }},
 	{"scale-sort", "ten times the input", func(b *bench) error { return b.scale(randomLines, sortLines) }},
 }
 
 // The job settings of each kind of work. All others are the defaults.
 const (
-	countWords = `map = "wordcount.wasm"` + "\n" + `reduce = "sum"`
-	sortLines  = `reduce = "identity"`
+	countWords = "map = 'wordcount.wasm'\nreduce = 'sum'"
+	sortLines  = "reduce = 'identity'"
+	sumByCity  = "columns = ['city', 'amount']\nreduce = 'sum'"
 )
 
-// wordCountSQL is DuckDB's word count. The text has single spaces, so it may use
-// string_split where mrhost's mapper looks for all white space.
-const wordCountSQL = `SET threads = %d; SET preserve_insertion_order = false;
-COPY (
-  SELECT word, count(*) FROM (
-    SELECT unnest(string_split(line, ' ')) AS word
-    FROM read_csv('%s', columns = {line: 'VARCHAR'}, header = false, delim = '\t', quote = '', escape = '', auto_detect = false)
-  ) GROUP BY word ORDER BY word
-) TO 'duckdb.out' (FORMAT csv, DELIMITER '\t', HEADER false, QUOTE '', PRESERVE_ORDER true)`
+// DuckDB's queries, for the name of the input. The text has single spaces, so
+// DuckDB may use string_split where mrhost's mapper looks for all white space.
+const (
+	countWordsSQL = `SELECT word, count(*) FROM (
+  SELECT unnest(string_split(line, ' ')) AS word
+  FROM read_csv('%s', columns = {line: 'VARCHAR'}, header = false, delim = '\t', quote = '', escape = '', auto_detect = false)
+) GROUP BY word ORDER BY word`
+
+	sumByCitySQL = `SELECT city, sum(amount)
+FROM read_csv('%s', header = true, delim = ',', quote = '"', escape = '"', auto_detect = false,
+  columns = {id: 'BIGINT', customer: 'VARCHAR', city: 'VARCHAR', note: 'VARCHAR', amount: 'DECIMAL(18, 2)'})
+GROUP BY city ORDER BY city`
+)
 
 // mrhost returns the program that runs one job.
 func (b *bench) mrhost(name, input, settings string) (*program, error) {
-	job := fmt.Sprintf("[[job]]\nname = %q\ninput = %q\noutput = \"out\"\n%s\n", name, input, settings)
+	job := fmt.Sprintf("[[job]]\nname = %q\ninput = %q\noutput = 'out'\n%s\n", name, input, settings)
 	return &program{
 		name:   name,
-		args:   []string{b.path("mrhost"), "run", input + ".toml", "--quiet", "--workers", strconv.Itoa(b.workers)},
-		output: "out/part-00000",
-	}, os.WriteFile(b.path(input+".toml"), []byte(job), 0o666)
+		args:   []string{b.path("mrhost"), "run", name + ".toml", "--quiet", "--workers", strconv.Itoa(b.workers)},
+		output: "out",
+	}, os.WriteFile(b.path(name+".toml"), []byte(job), 0o666)
 }
 
-func (b *bench) wordCount() error {
-	return b.against(zipfText, countWords, func(input string) *program {
-		return &program{name: "DuckDB", args: []string{b.duckdb, "-c", fmt.Sprintf(wordCountSQL, b.workers, input)}, output: "duckdb.out"}
-	})
+// duckDB returns a peer that writes the result of a query as mrhost would.
+func (b *bench) duckDB(query string) func(input string) *program {
+	return func(input string) *program {
+		sql := fmt.Sprintf(`SET threads = %d; SET preserve_insertion_order = false;
+COPY (%s) TO 'duckdb.out' (FORMAT csv, DELIMITER '\t', HEADER false, QUOTE '', PRESERVE_ORDER true)`, b.workers, fmt.Sprintf(query, input))
+		return &program{name: "DuckDB", args: []string{b.duckdb, "-c", sql}, output: "duckdb.out"}
+	}
 }
+
+func (b *bench) wordCount() error { return b.against(zipfText, countWords, b.duckDB(countWordsSQL), 1) }
+func (b *bench) csv() error       { return b.against(sales, sumByCity, b.duckDB(sumByCitySQL), 0.7) }
 
 func (b *bench) sort() error {
 	return b.against(randomLines, sortLines, func(input string) *program {
 		return &program{name: "sort", args: []string{"sort", "-S", "200M", "--parallel=" + strconv.Itoa(b.workers), "-T", ".", "-o", "sort.out", input}, output: "sort.out"}
-	})
+	}, 1)
 }
 
 // against runs a job beside a peer that must give the same bytes.
-func (b *bench) against(kind generator, settings string, newPeer func(input string) *program) error {
+func (b *bench) against(kind generator, settings string, newPeer func(input string) *program, target float64) error {
 	input, err := b.input(kind, b.size)
 	if err != nil {
 		return err
@@ -66,15 +80,25 @@ func (b *bench) against(kind generator, settings string, newPeer func(input stri
 		return err
 	}
 	peer := newPeer(input)
-	if err := b.measure(ours, peer); err != nil {
+	if err := b.compare(ours, peer); err != nil {
 		return err
 	}
-	if ours.digest != peer.digest {
-		return fmt.Errorf("the outputs differ: see %s and %s", b.path(ours.output), b.path(peer.output))
+	atLeast("times as fast as "+peer.name, peer.seconds()/ours.seconds(), target)
+	b.checkMemory(ours)
+	return nil
+}
+
+// compare measures programs that must all give the same bytes.
+func (b *bench) compare(programs ...*program) error {
+	if err := b.measure(programs...); err != nil {
+		return err
+	}
+	for _, p := range programs {
+		if p.digest != programs[0].digest {
+			return fmt.Errorf("the outputs of %s and %s differ", programs[0].name, p.name)
+		}
 	}
 	fmt.Println("  the outputs are equal")
-	atLeast("times as fast as "+peer.name, peer.seconds()/ours.seconds(), 1)
-	b.checkMemory(ours)
 	return nil
 }
 
@@ -85,7 +109,7 @@ func (b *bench) scale(kind generator, settings string) error {
 		if err != nil {
 			return err
 		}
-		p, err := b.mrhost(fmt.Sprintf("mrhost x%d", times), input, settings)
+		p, err := b.mrhost(fmt.Sprintf("mrhost-x%d", times), input, settings)
 		if err != nil {
 			return err
 		}

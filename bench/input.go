@@ -43,6 +43,21 @@ var zipfText = generator{"zipf", func(r *rand.Rand) func([]byte) []byte {
 	}
 }}
 
+// sales is CSV with 10,000 cities. Two cells of each row are quoted, and some hold
+// commas, quotes or a line break.
+var sales = generator{"sales", func(r *rand.Rand) func([]byte) []byte {
+	words, id := vocabulary(), 0
+	word := func() string { return words[r.IntN(len(words))] }
+	return func(dst []byte) []byte {
+		if id++; id == 1 {
+			return append(dst, "id,customer,city,note,amount\n"...)
+		}
+		between := []string{" ", " ", " ", " ", " ", " ", " ", ", ", ` ""`, "\n"}[r.IntN(10)]
+		return fmt.Appendf(dst, "%d,\"%s, %s\",%s,\"%s %s%s%s\",%d.%02d\n",
+			id, word(), word(), words[r.IntN(10_000)], word(), word(), between, word(), r.IntN(1000), r.IntN(100))
+	}
+}}
+
 // vocabulary is a million different words of 2 to 10 letters.
 var vocabulary = sync.OnceValue(func() (words []string) {
 	r, seen := seeded(), map[string]bool{}

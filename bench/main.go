@@ -1,6 +1,5 @@
 // Bench measures mrhost beside its peers, on seeded input that it generates.
-// It needs Linux, and duckdb, sort and cat on PATH. Run it from the top of the
-// repository:
+// It needs Linux and duckdb. Run it from the top of the repository:
 //
 //	go run ./bench
 //

@@ -19,7 +19,7 @@ import (
 type program struct {
 	name   string
 	args   []string
-	output string // the file that it writes, if any
+	output string // the file or output folder that it writes, if any
 
 	wall, cpu []float64 // in seconds
 	peak      int64     // in KiB
@@ -47,18 +47,18 @@ func (b *bench) measure(programs ...*program) error {
 			}
 		}
 	}
-	fmt.Printf("  %-12s %9s %18s %9s %12s\n", "", "wall", "(least, most)", "CPU", "peak memory")
+	fmt.Printf("  %-14s %9s %18s %9s %12s\n", "", "wall", "(least, most)", "CPU", "peak memory")
 	for _, p := range programs {
 		spread := fmt.Sprintf("(%.2f, %.2f)", slices.Min(p.wall), slices.Max(p.wall))
-		fmt.Printf("  %-12s %7.2f s %18s %7.2f s %8.0f MiB\n", p.name, p.seconds(), spread, median(p.cpu), p.peakMiB())
+		fmt.Printf("  %-14s %7.2f s %18s %7.2f s %8.0f MiB\n", p.name, p.seconds(), spread, median(p.cpu), p.peakMiB())
 	}
 	return nil
 }
 
 func (b *bench) runOnce(p *program) error {
 	// Nobody pays for removing an earlier output, or for writing back another's.
-	if top, _, _ := strings.Cut(p.output, "/"); top != "" {
-		if err := os.RemoveAll(b.path(top)); err != nil {
+	if p.output != "" {
+		if err := os.RemoveAll(b.path(p.output)); err != nil {
 			return err
 		}
 	}
@@ -87,22 +87,34 @@ func (b *bench) runOnce(p *program) error {
 	if p.output == "" {
 		return nil
 	}
-	digest, err := digestOf(b.path(p.output))
-	if err == nil && len(p.wall) > 1 && digest != p.digest {
-		err = errors.New("the output differs from that of the run before")
+	hash := xxh3.New()
+	if err := copyContent(hash, b.path(p.output)); err != nil {
+		return err
 	}
-	p.digest = digest
-	return err
+	if len(p.wall) > 1 && hash.Sum128() != p.digest {
+		return errors.New("the output differs from that of the run before")
+	}
+	p.digest = hash.Sum128()
+	return nil
 }
 
-func digestOf(path string) (xxh3.Uint128, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return xxh3.Uint128{}, err
+// copyContent copies a file, or the part files of a folder.
+func copyContent(w io.Writer, path string) error {
+	paths, _ := filepath.Glob(filepath.Join(path, "part-*"))
+	if paths == nil {
+		paths = []string{path}
 	}
-	hash := xxh3.New()
-	_, err = io.Copy(hash, file)
-	return hash.Sum128(), errors.Join(err, file.Close())
+	for _, path := range paths {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(w, file)
+		if err := errors.Join(err, file.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // watchMemory returns, in KiB, the sum of the resident high-water marks of a

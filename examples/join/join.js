@@ -1,0 +1,26 @@
+import { count, emit, param } from "mrhost";
+
+/** @param {import("mrhost").InputRecord} record */
+export function map(record) {
+  if (param("mrhost.input") === "0") {
+    const [id, plan] = record.cells;
+    emit(id, JSON.stringify({ plan }));
+  } else {
+    const event = JSON.parse(record.value);
+    emit(event.user, JSON.stringify({ event }));
+  }
+}
+
+/**
+ * @param {string} id
+ * @param {Iterable<string>} values
+ */
+export function reduce(id, values) {
+  let plan;
+  for (const value of values) {
+    const item = JSON.parse(value);
+    if (!item.event) plan = item.plan;
+    else if (plan === undefined) count("events of unknown users");
+    else emit(id, JSON.stringify({ ...item.event, plan }));
+  }
+}
