@@ -2,6 +2,7 @@ package collector
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/mrhost/mrhost/internal/offheap"
 )
@@ -17,12 +18,12 @@ type arena struct {
 }
 
 // An address is the place of a cell's bytes. No cell has the address 0.
-type address uint64
+type address uint32
 
 const cellHeader = 8
 
 func (a *arena) init(size int) (err error) {
-	a.buf, err = offheap.Alloc(size)
+	a.buf, err = offheap.Alloc(min(size, math.MaxUint32))
 	return err
 }
 
@@ -43,7 +44,7 @@ func (a *arena) put(old address, data []byte, limit int) address {
 		if old != 0 {
 			capacity += capacity / 2 // it has grown once, and will again
 		}
-		if a.used+cellHeader+capacity > limit {
+		if a.used+cellHeader+capacity > min(limit, len(a.buf)) {
 			return 0
 		}
 		at = address(a.used + cellHeader)

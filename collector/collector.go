@@ -115,24 +115,25 @@ func (c *Collector) AddFrames(frames []byte) (pairs int, err error) {
 }
 
 func (c *Collector) add(key, value []byte) (err error) {
-	if c.fold == nil {
-		return c.ring.add(key, value)
-	}
-	if value, err = c.fold.Partial(key, value); err != nil {
-		return err
-	}
 	if c.table != nil {
-		if c.table.add(key, value) {
-			return nil
+		if ok, err := c.table.add(key, value); ok || err != nil {
+			return err
 		}
 		if err := c.makeRoom(); err != nil {
 			return err
 		}
-		if c.table != nil && c.table.add(key, value) {
-			return nil
+	}
+	if c.table != nil {
+		if ok, err := c.table.add(key, value); ok || err != nil {
+			return err
 		}
 	}
 	// The table is empty or gone, so this pair overtakes none.
+	if c.fold != nil {
+		if value, err = c.fold.Partial(key, value); err != nil {
+			return err
+		}
+	}
 	return c.ring.add(key, value)
 }
 

@@ -166,7 +166,8 @@ func TestCombiningChangesNoResult(t *testing.T) {
 			if r.IntN(odd) > 0 {
 				return []string{"1", "0", "42", "007", "999999999"}[r.IntN(5)]
 			}
-			return []string{"-3", "0.50", "1e30", "1000000000", "2\t" + strconv.Itoa(i), "1" + strings.Repeat("\t1", 2000)}[r.IntN(6)]
+			return []string{"-3", "0.50", "1e30", "1000000000", "2\t" + strconv.Itoa(i), "1" + strings.Repeat("\t1", 2000),
+				"-0.00", "5.", "-.000000001", "99999.9999"}[r.IntN(10)]
 		})
 		opts, batch := drawOptions(t)
 		opts.Combine = rapid.SampledFrom(reduce.Names).Draw(t, "reducer")

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"math/rand/v2"
-	"strconv"
 
 	"github.com/zeebo/xxh3"
 
@@ -18,7 +17,7 @@ import (
 // word that comes a million times is sorted once.
 //
 // It is a hash table with linear probing. Its cost is mostly cache misses, so
-// a short key and an integer total lie in the slot itself: one miss a pair at
+// a short key and a total of small numbers lie in the slot itself: one miss a pair at
 // most. Longer keys and all other results lie in an arena. Slots and arena
 // share one budget.
 type table struct {
@@ -35,6 +34,9 @@ type table struct {
 	shift      uint   // turns a hash into the index of a slot
 	arena      arena
 
+	fractions bool   // whether any total has decimals, which tally cannot add to
+	digits    []byte // a total as text
+
 	keys     int // slots in use
 	maxKeys  int // at which the slots must grow, or else drain
 	pairs    int // taken since the last drain
@@ -44,9 +46,10 @@ type table struct {
 
 // A slot holds one key. It is empty if its id is zero.
 type slot struct {
-	id     keyID
-	total  int64   // the sum of the key's small integers
-	result address // the joined result of its other values, or 0
+	id       keyID
+	total    int64 // the sum of the key's small numbers, × 10^decimals
+	decimals int32
+	result   address // the joined result of its other values, or 0
 }
 
 // A keyID is a short key itself, or else leads to the key:
@@ -63,7 +66,7 @@ const (
 	initialSlots = 1 << 11
 
 	// maxPairs bounds the additions between two drains, so that no total of
-	// small integers overflows.
+	// small numbers overflows.
 	maxPairs = 1 << 33
 )
 
@@ -123,11 +126,11 @@ func (t *table) longKey(id keyID) []byte {
 	return t.arena.get(address(id.hi &^ longKey))
 }
 
-// add joins a partial result to those of its key. If there is no room, it
-// changes nothing and returns false.
-func (t *table) add(key, partial []byte) bool {
+// add joins a value to those of its key. If there is no room, it changes nothing
+// and returns false.
+func (t *table) add(key, value []byte) (ok bool, err error) {
 	if t.pairs == maxPairs || t.keys >= t.maxKeys && !t.grow() {
-		return false
+		return false, nil
 	}
 	id := t.identify(key)
 	s := t.find(id, key)
@@ -137,19 +140,21 @@ func (t *table) add(key, partial []byte) bool {
 		if id.hi == longKey {
 			at := t.arena.put(0, key, room)
 			if at == 0 {
-				return false
+				return false, nil
 			}
 			updated.id.hi |= uint64(at)
 		}
 	}
-	if n, ok := decimal.SmallInteger(partial); ok && t.adds {
-		updated.total += n
-	} else {
+	if !t.addToTotal(&updated, value) {
+		partial, err := t.fold.Partial(key, value)
+		if err != nil {
+			return false, err
+		}
 		if s.result != 0 {
 			partial = t.fold.Join(t.arena.get(s.result), partial)
 		}
 		if updated.result = t.arena.put(s.result, partial, room); updated.result == 0 {
-			return false
+			return false, nil
 		}
 	}
 	if s.id.hi == 0 {
@@ -157,6 +162,29 @@ func (t *table) add(key, partial []byte) bool {
 	}
 	t.pairs++
 	*s = updated
+	return true, nil
+}
+
+// addToTotal adds a value to a slot's total, if the value is small enough.
+func (t *table) addToTotal(s *slot, value []byte) bool {
+	n, ok := decimal.Small{Units: 1}, t.adds
+	if ok && !t.counts {
+		n, ok = decimal.ParseSmall(value)
+	}
+	if !ok {
+		return false
+	}
+	n, ok = n.With(int(s.decimals))
+	// A total takes on more decimals only while it is small itself.
+	total, totalOK := decimal.Small{Units: s.total, Decimals: int(s.decimals)}, true
+	if n.Decimals > total.Decimals {
+		total, totalOK = total.With(n.Decimals)
+	}
+	if !ok || !totalOK {
+		return false
+	}
+	s.total, s.decimals = total.Units+n.Units, int32(n.Decimals)
+	t.fractions = t.fractions || n.Decimals > 0
 	return true
 }
 
@@ -211,7 +239,6 @@ func (t *table) useless() bool {
 // drain gives each key and its result to add, and leaves the table empty.
 func (t *table) drain(add func(key, value []byte) error) error {
 	var short [16]byte
-	var digits [20]byte
 	for i := 0; t.keys > 0; i++ {
 		s := &t.slots[i]
 		if s.id.hi == 0 {
@@ -225,13 +252,14 @@ func (t *table) drain(add func(key, value []byte) error) error {
 			binary.LittleEndian.PutUint64(short[8:], s.id.hi)
 			key = short[:short[15]-1]
 		}
+		t.digits = decimal.Small{Units: s.total, Decimals: int(s.decimals)}.Append(t.digits[:0])
 		switch {
 		case s.result == 0:
-			result = strconv.AppendInt(digits[:0], s.total, 10)
-		case s.total == 0:
-			result = t.arena.get(s.result)
+			result = t.digits
+		case t.adds:
+			result = t.fold.Join(t.arena.get(s.result), t.digits)
 		default:
-			result = t.fold.Join(t.arena.get(s.result), strconv.AppendInt(digits[:0], s.total, 10))
+			result = t.arena.get(s.result)
 		}
 		if err := add(key, result); err != nil {
 			return err
@@ -240,6 +268,6 @@ func (t *table) drain(add func(key, value []byte) error) error {
 		t.keys--
 	}
 	t.arena.reset()
-	t.pairs, t.spare = 0, 0
+	t.pairs, t.spare, t.fractions = 0, 0, false
 	return nil
 }

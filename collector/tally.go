@@ -25,7 +25,7 @@ type stagedPair struct {
 // slots in a loop without branches, where the misses overlap, and only then
 // looks them up.
 func (t *table) tally(frames []byte) (rest []byte, pairs int) {
-	for t.adds {
+	for t.adds && !t.fractions {
 		room := min(stageSize, t.maxKeys-t.keys, maxPairs-t.pairs)
 		var n int
 		frames, n = t.stage(frames, t.staged[:room])

@@ -60,20 +60,6 @@ func Parse(text []byte) (n Number, err error) {
 	return n, nil
 }
 
-// SmallInteger parses one to nine digits, which is what most values are.
-func SmallInteger(text []byte) (n int64, ok bool) {
-	if len(text) == 0 || len(text) > 9 {
-		return 0, false
-	}
-	for _, c := range text {
-		if c -= '0'; c > 9 {
-			return 0, false
-		}
-		n = n*10 + int64(c)
-	}
-	return n, true
-}
-
 // Checked parses text that has been checked before, or is a total.
 func Checked(text []byte) Number {
 	n, _ := Parse(text)
@@ -151,14 +137,15 @@ func Compare(a, b Number) int {
 // AppendSum appends a + b exactly, with as many decimals as the longer has.
 func AppendSum(dst []byte, a, b Number) []byte {
 	decimals := max(a.decimals(), b.decimals())
-	start := len(dst)
 	x, xOK := a.small(decimals)
-	y, yOK := b.small(decimals)
-	if xOK && yOK {
-		dst = strconv.AppendInt(dst, x+y, 10)
-	} else {
-		dst = new(big.Int).Add(a.large(decimals), b.large(decimals)).Append(dst, 10)
+	if y, yOK := b.small(decimals); xOK && yOK {
+		return Small{x + y, decimals}.Append(dst)
 	}
+	return insertPoint(new(big.Int).Add(a.large(decimals), b.large(decimals)).Append(dst, 10), len(dst), decimals)
+}
+
+// insertPoint divides the integer in dst[start:] by 10^decimals.
+func insertPoint(dst []byte, start, decimals int) []byte {
 	if decimals == 0 {
 		return dst
 	}
