@@ -45,10 +45,8 @@ func newRun(jobs []jobfile.Job, opts Options) (_ *run, err error) {
 	var names []string
 	for i := range r.jobs {
 		names = append(names, r.jobs[i].Name)
-		for name, value := range opts.Params {
-			if err := r.jobs[i].SetParam(name, value); err != nil {
-				return nil, err
-			}
+		if err := r.jobs[i].SetParams(opts.Params); err != nil {
+			return nil, err
 		}
 	}
 	for _, name := range opts.Jobs {

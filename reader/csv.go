@@ -23,6 +23,7 @@ type layout struct {
 	delimiter byte
 	wanted    []int // from 0
 	width     int   // the cells of the header, or up to the last one wanted
+	spaced    bool  // whether the header has a space after its delimiters
 }
 
 func (r *Reader) openCSV() (_ cutter, err error) {
@@ -68,7 +69,14 @@ func (c *csv) cut() (bool, error) {
 	value := c.value[:0]
 	for i, column := range c.wanted {
 		if column >= len(cells) {
+			if len(bytes.TrimSpace(source)) == 0 {
+				return false, nil // a line that only looks empty
+			}
 			return false, c.shortRow(source, i)
+		}
+		if c.spaced && c.warning == nil && bytes.HasPrefix(cells[column].text, []byte(" ")) {
+			c.warning = c.bad(source, "the space after each %q is read as a part of the cell", c.delimiter).
+				Fix("If that matters, remove those spaces.")
 		}
 		start := len(value)
 		value = cells[column].appendTo(append(value, 0, 0, 0, 0))

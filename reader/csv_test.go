@@ -156,6 +156,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 	testenv.Must(t, err)
 	for _, text := range []string{
 		"item,price\nthé,1.50",
+		"item,price\n  \nthé,1.50\n \t\n",
 		bom + "item;price\r\nthé;1.50\r\n",
 		"\"Sales\" of May\n\n,,\nsep=|\n PRICE |note|\"Item\"\n||\n1.50|a,b|thé\n\n",
 		"Item, Price,\rthé,1.50,\r",

@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -20,6 +21,7 @@ const (
 type candidate struct {
 	delimiter byte
 	names     []string
+	spaced    bool
 	found     int // how many of the wanted columns it has
 	next      int // where the row after it starts
 }
@@ -81,7 +83,7 @@ func (t *text) bestRow(head []byte, more bool, delimiter byte) (best candidate) 
 			continue
 		}
 		rows++
-		c := candidate{delimiter: delimiter, next: at}
+		c := candidate{delimiter: delimiter, next: at, spaced: len(r.cells) > 1 && bytes.HasPrefix(r.cells[1].text, []byte(" "))}
 		for _, cell := range r.cells {
 			c.names = append(c.names, strings.TrimSpace(string(cell.appendTo(nil))))
 		}
@@ -103,7 +105,7 @@ func sameName(wanted string) func(string) bool {
 }
 
 func (t *text) layoutOf(header candidate) (layout, error) {
-	l := layout{delimiter: header.delimiter, width: len(header.names)}
+	l := layout{delimiter: header.delimiter, width: len(header.names), spaced: header.spaced}
 	for _, name := range t.opts.Columns {
 		i := slices.IndexFunc(header.names, sameName(name))
 		if slices.ContainsFunc(header.names[i+1:], sameName(name)) {

@@ -76,10 +76,10 @@ func (p *parser) syntaxError(err error) error {
 		return diag.From(err).In(p.name)
 	}
 	e := p.atLine(diag.New("this is not valid TOML: %s", parse.Message), parse.Position.Line)
-	if strings.Contains(parse.Message, "escape") || strings.Contains(parse.Message, `'\`) {
+	if strings.Contains(p.line(parse.Position.Line), `\`) {
 		return e.Fix(`In double quotes, \ starts an escape. Write paths with /, or in single quotes: 'C:\logs'.`)
 	}
-	return e.Fix(`Write each setting once, as key = value, with text in straight quotes: split_size = "16MiB".`)
+	return e.Fix(`Write each setting once, as key = value, with plain spaces and straight quotes: split_size = "16MiB".`)
 }
 
 func (p *parser) jobs(top map[string]any) ([]Job, error) {

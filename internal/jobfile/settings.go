@@ -91,19 +91,20 @@ func setParams(j *Job, value any) error {
 	if !ok {
 		return expected("a table", value).Fix(`Write it as: params = { name = "value" }`)
 	}
-	return setNestedParams(j, "", params)
+	flat := map[string]string{}
+	if err := flatten(flat, "", params); err != nil {
+		return err
+	}
+	return j.SetParams(flat)
 }
 
-// setNestedParams undoes TOML's reading of a.b = 1 as a table in a table.
-func setNestedParams(j *Job, prefix string, params map[string]any) error {
+// flatten undoes TOML's reading of a.b = 1 as a table in a table.
+func flatten(flat map[string]string, prefix string, params map[string]any) (err error) {
 	for _, key := range slices.Sorted(maps.Keys(params)) {
-		var err error
 		if nested, ok := params[key].(map[string]any); ok {
-			err = setNestedParams(j, prefix+key+".", nested)
-		} else if value, scalarErr := scalar(params[key]); scalarErr != nil {
-			err = under(prefix+key, scalarErr)
-		} else {
-			err = j.SetParam(prefix+key, value)
+			err = flatten(flat, prefix+key+".", nested)
+		} else if flat[prefix+key], err = scalar(params[key]); err != nil {
+			err = under(prefix+key, err)
 		}
 		if err != nil {
 			return err
@@ -112,14 +113,16 @@ func setNestedParams(j *Job, prefix string, params map[string]any) error {
 	return nil
 }
 
-// SetParam sets a param of this job, and of no job that it was copied from.
-func (j *Job) SetParam(name, value string) error {
-	if name == "" || strings.HasPrefix(name, "mrhost.") {
-		return diag.New("%q cannot name a param", name).Fix(`Choose a name that is not empty and does not start with "mrhost.".`)
+// SetParams sets params of this job, and of no job that it was copied from.
+func (j *Job) SetParams(params map[string]string) error {
+	merged := map[string]string{}
+	maps.Copy(merged, j.Params)
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		if name == "" || strings.HasPrefix(name, "mrhost.") {
+			return diag.New("%q cannot name a param", name).Fix(`Choose a name that is not empty and does not start with "mrhost.".`)
+		}
+		merged[name] = params[name]
 	}
-	params := map[string]string{}
-	maps.Copy(params, j.Params)
-	params[name] = value
-	j.Params = params
+	j.Params = merged
 	return nil
 }

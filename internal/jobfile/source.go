@@ -79,10 +79,18 @@ func (s *source) lineOf(n int) int {
 	return 1 + strings.Count(s.text[:start], "\n")
 }
 
-// atLine places e at a line, and quotes the line.
-func (s *source) atLine(e *diag.Error, line int) *diag.Error {
-	if lines := strings.Split(s.text, "\n"); line >= 1 && line <= len(lines) {
-		e.Note(fmt.Sprintf("line %d", line), diag.Excerpt([]byte(strings.TrimSpace(lines[line-1]))))
+// line returns the text of a line, or "" if there is none of that number.
+func (s *source) line(number int) string {
+	if lines := strings.Split(s.text, "\n"); number >= 1 && number <= len(lines) {
+		return strings.TrimSpace(lines[number-1])
 	}
-	return e.At(diag.Place{File: s.name, Line: int64(line)})
+	return ""
+}
+
+// atLine places e at a line, and quotes the line.
+func (s *source) atLine(e *diag.Error, number int) *diag.Error {
+	if line := s.line(number); line != "" {
+		e.Note(fmt.Sprintf("line %d", number), diag.Excerpt([]byte(line)))
+	}
+	return e.At(diag.Place{File: s.name, Line: int64(number)})
 }

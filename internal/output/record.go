@@ -81,8 +81,11 @@ func ReadWholeRecord(name, dir string) (*Record, error) {
 	if record == nil {
 		return nil, err
 	}
-	if _, err := os.Stat(filepath.Join(dir, SuccessName)); err != nil {
-		return nil, diag.New("this output of job %q lacks %s, so it may not be whole", record.Name, SuccessName).In(name).Fix("Run that job again.")
+	for _, file := range append([]Part{{Name: SuccessName}}, record.Parts...) {
+		if _, err := os.Stat(filepath.Join(dir, file.Name)); err != nil {
+			return nil, diag.New("this output of job %q lacks %s, so it may not be whole", record.Name, file.Name).In(name).
+				Fix("Run that job again. To read the files as they are, remove %s.", RecordName)
+		}
 	}
 	return record, nil
 }

@@ -79,7 +79,7 @@ func appendJSON(dst, key, value []byte) ([]byte, error) {
 	}
 	if !json.Valid(text) || !utf8.Valid(text) {
 		return nil, diag.BadPair(diag.New(`output_format "jsonl" needs JSON, in UTF-8`).Note("key", diag.Excerpt(key)).Note("value", diag.Excerpt(value)).
-			Fix("Emit a JSON text as the value, or as the key with no value; or choose another output_format."))
+			Fix("The value, or the key if there is no value, must be one JSON text. Correct it, or choose another output_format."))
 	}
 	if bytes.IndexByte(text, '\n') < 0 && bytes.IndexByte(text, '\r') < 0 {
 		return append(append(dst, text...), '\n'), nil

@@ -156,7 +156,7 @@ func numberError(reducer string, key, value, field []byte, why error) error {
 	switch {
 	case len(value) == 0:
 		err = diag.New("%s needs numbers, and the value is empty", reducer).
-			Fix(`To count pairs, use reduce = "count". To read each line as a key, a tab and a value, set format = "kv".`)
+			Fix(`Give the record a number, or remove it. Lines of a key, a tab and a value need format = "kv"; to count pairs, use reduce = "count".`)
 	case len(field) == 0:
 		err.Summary = reducer + " needs numbers, and a field of the value is empty"
 	}

@@ -28,6 +28,7 @@ func describe(p *plan.Plan, role watch.Role, at *watch.Position, did string) *di
 	case role == watch.Map:
 		e.At(diag.Offset(e.Place.File, at.Mark)).Summary += fmt.Sprintf("in the batch of %d records that starts here", at.Records)
 		e.Place.Batch = true
+		e.Fix("To find the record, run mrhost try with --at this file and offset, and -n %d.", at.Records)
 	case first == last:
 		e.Summary += fmt.Sprintf(`at the key "%s"`, first)
 	default:
