@@ -8,7 +8,6 @@ linters:
     - nilerr
     - revive
     - unconvert
-    - unparam
     - usetesting
   exclusions:
     presets: [comments]

@@ -15,7 +15,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"path/filepath"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -52,7 +51,7 @@ func Load(path string) (*Jobs, error) {
 
 // Parse is like [Load] for the text of a job file. Relative paths start at dir.
 func Parse(toml []byte, dir string) (*Jobs, error) {
-	dir, err := filepath.Abs(dir)
+	dir, err := jobfile.Folder(dir)
 	if err != nil {
 		return nil, err
 	}

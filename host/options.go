@@ -76,7 +76,7 @@ func (r *run) replacePaths(names []string) error {
 			Fix("Name one of them: %s.", strings.Join(chosen, ", "))
 	}
 	job := &r.jobs[slices.Index(names, chosen[0])]
-	dir, err := os.Getwd()
+	dir, err := jobfile.Folder(".")
 	if err != nil {
 		return err
 	}

@@ -112,8 +112,8 @@ func (r *run) tryJob(ctx context.Context, job *jobfile.Job, trial Trial, w io.Wr
 // pickFile returns the one file of the input that name stands for.
 func pickFile(files []input.File, name string) ([]input.File, error) {
 	i := slices.IndexFunc(files, func(f input.File) bool { return f.Name == filepath.ToSlash(name) })
-	if path, err := filepath.Abs(name); i < 0 && err == nil {
-		i = slices.IndexFunc(files, func(f input.File) bool { return f.Path == path })
+	if dir, err := jobfile.Folder("."); i < 0 && err == nil {
+		i = slices.IndexFunc(files, func(f input.File) bool { return f.Path == jobfile.Path{Dir: dir, Text: name}.Abs() })
 	}
 	if i < 0 {
 		return nil, diag.New("the file is not in the job's input").In(name).

@@ -176,7 +176,7 @@ func (r *Reader) Next() bool {
 func (r *Reader) bad(text []byte, format string, args ...any) *diag.Error {
 	e := diag.New(format, args...).At(diag.Offset(r.src.name, r.mark))
 	if len(text) > 0 {
-		e.Note("record", diag.Excerpt(text))
+		e = e.Note("record", diag.Excerpt(text))
 	}
 	return e
 }

@@ -32,10 +32,11 @@ func (c *csv) settle(offset int64) (int64, error) {
 		return new(newScanner(c.src.from(from), from, c.opts.Start-from, ""))
 	}
 	outside := scan(offset)
-	if err := outside.skip(c.opts.Start); err != nil && !errors.Is(err, io.EOF) {
+	switch err := outside.skip(c.opts.Start); {
+	case errors.Is(err, io.EOF), err == nil && outside.position() > c.opts.Start:
+		return -1, nil // no line starts before the range
+	case err != nil:
 		return -1, err
-	} else if err != nil || outside.position() > c.opts.Start {
-		return -1, nil
 	}
 
 	behind, ahead := scan(outside.position()), outside

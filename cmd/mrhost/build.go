@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"io"
@@ -38,7 +37,7 @@ func buildCommand() *cobra.Command {
 }
 
 func build(cmd *cobra.Command, source, output string) (err error) {
-	dir, err := os.Getwd()
+	dir, err := jobfile.Folder(".")
 	if err != nil {
 		return err
 	}
@@ -80,5 +79,5 @@ func mayReplace(path string) bool {
 	}
 	head, _ := io.ReadAll(io.LimitReader(file, 4))
 	_ = file.Close() // it was only read
-	return bytes.HasPrefix([]byte("\x00asm"), head)
+	return len(head) == 0 || string(head) == "\x00asm"
 }

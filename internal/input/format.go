@@ -70,7 +70,7 @@ func (l *lister) format(file *File, dir *folder) (reader.Format, error) {
 	case suffix == ".csv":
 		return "", diag.New("a .csv file needs columns or format").In(file.Name).
 			Fix(`To read its cells, set columns = [%s], or some of those. To read each line as it is, set format = "lines".`, firstRow(file, read))
-	case dir.record != nil && dir.record.Style.Format == output.Text && !l.job.Map.IsModule():
+	case dir.record != nil && dir.record.Format == output.Text && !l.job.Map.IsModule():
 		return reader.KV, nil
 	}
 	return reader.Lines, nil

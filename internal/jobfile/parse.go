@@ -22,14 +22,14 @@ const maxFile = 4 << 20
 
 // Load reads the job file at path. See [Parse].
 func Load(path string) ([]Job, error) {
-	dir, err := filepath.Abs(filepath.Dir(path))
-	if err != nil {
-		return nil, err
-	}
 	data, err := readStart(path, maxFile+1)
 	if err != nil {
 		return nil, diag.New("cannot read the job file: %v", diag.Cause(err)).In(path).
 			Fix("Name a job file, as in: mrhost run path/to/jobs.toml")
+	}
+	dir, err := Folder(filepath.Dir(path))
+	if err != nil {
+		return nil, err
 	}
 	return Parse(path, data, dir)
 }

@@ -1,6 +1,7 @@
 package jobfile
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -48,6 +49,19 @@ func (p Path) Glob() (base, pattern string) {
 	}
 	base, pattern = doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(p.Text)))
 	return Path{p.Dir, filepath.FromSlash(base)}.Abs(), pattern
+}
+
+// Folder returns the absolute path of a folder, with links resolved, so that ".."
+// from there leads where it does for other programs.
+func Folder(path string) (string, error) {
+	if !filepath.IsAbs(path) {
+		current, err := os.Getwd()
+		if err != nil {
+			return "", err
+		}
+		path = current + string(filepath.Separator) + path // Join would apply ".." too early
+	}
+	return filepath.EvalSymlinks(path)
 }
 
 // Within reports whether path is dir or lies below it. Both must be absolute.

@@ -90,7 +90,7 @@ func (s *source) line(number int) string {
 // atLine places e at a line, and quotes the line.
 func (s *source) atLine(e *diag.Error, number int) *diag.Error {
 	if line := s.line(number); line != "" {
-		e.Note(fmt.Sprintf("line %d", number), diag.Excerpt([]byte(line)))
+		e = e.Note(fmt.Sprintf("line %d", number), diag.Excerpt([]byte(line)))
 	}
 	return e.At(diag.Place{File: s.name, Line: int64(number)})
 }

@@ -3,6 +3,7 @@ package keys_test
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -24,7 +25,7 @@ func TestPrefixesOrderAsKeysDo(t *testing.T) {
 	key := rapid.SliceOfN(rapid.SampledFrom([]byte{0, 1, 0xff}), 0, 5)
 	testenv.Check(t, func(t *rapid.T) {
 		shared := key.Draw(t, "shared")
-		a, b := append(bytes.Clone(shared), key.Draw(t, "a")...), append(shared, key.Draw(t, "b")...)
+		a, b := slices.Concat(shared, key.Draw(t, "a")), slices.Concat(shared, key.Draw(t, "b"))
 		order := cmp.Compare(keys.Prefix(a), keys.Prefix(b))
 		if undecided := order == 0 && keys.Incomplete(keys.Prefix(a)); !undecided && order != bytes.Compare(a, b) {
 			t.Fatalf("the prefixes of %q and %q compare as %d", a, b, order)

@@ -35,7 +35,7 @@ type Record struct {
 	// Settings are all other keys that the job file sets for the job, as written.
 	Settings json.RawMessage `json:"settings,omitempty"`
 
-	Style
+	Style                         // how to read the parts
 	Parts        []Part           `json:"parts"`
 	Counters     map[string]int64 `json:"counters"`
 	UserCounters map[string]int64 `json:"user_counters"`

@@ -15,7 +15,7 @@ import (
 func describe(p *plan.Plan, role watch.Role, at *watch.Position, did string) *diag.Error {
 	e := diag.New("the %s %s ", role.Noun(), did)
 	if role == watch.Map {
-		e.In(p.Files[at.File].Name)
+		e.Place.File = p.Files[at.File].Name
 	}
 	first, last := diag.Excerpt(at.FirstKey.Bytes()), diag.Excerpt(at.LastKey.Bytes())
 	switch {
@@ -28,7 +28,7 @@ func describe(p *plan.Plan, role watch.Role, at *watch.Position, did string) *di
 	case role == watch.Map:
 		e.At(diag.Offset(e.Place.File, at.Mark)).Summary += fmt.Sprintf("in the batch of %d records that starts here", at.Records)
 		e.Place.Batch = true
-		e.Fix("To find the record, run mrhost try with --at this file and offset, and -n %d.", at.Records)
+		e = e.Fix("To find the record, run mrhost try with --at this file and offset, and -n %d.", at.Records)
 	case first == last:
 		e.Summary += fmt.Sprintf(`at the key "%s"`, first)
 	default:

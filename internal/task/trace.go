@@ -123,7 +123,7 @@ func (a *attempt) runTrial(trial *plan.Trial) (err error) {
 	if trial.HasOffset && in.err() == nil && (!in.hasNext || in.next.mark != trial.Offset) {
 		e := diag.New("no record starts here").At(diag.Offset(a.plan.Files[0].Name, trial.Offset))
 		if in.hasNext {
-			e.Fix("The next one starts at offset %d.", in.next.mark)
+			e = e.Fix("The next one starts at offset %d.", in.next.mark)
 		}
 		return errors.Join(e, a.trace.close())
 	}

@@ -49,11 +49,16 @@ func Load(ctx context.Context, path string, modules cache.Cache) (*Program, erro
 	} else if err != nil {
 		return nil, diag.Cause(err)
 	}
+	// Tools look for a go.mod or a Cargo.toml above the source, not above a link to it.
+	suffix := filepath.Ext(path)
+	if path, err = filepath.EvalSymlinks(path); err != nil {
+		return nil, diag.Cause(err)
+	}
 	for _, lang := range languages {
 		switch {
 		case info.IsDir() && lang.marks(path):
 			return build(ctx, lang, path, "", modules)
-		case !info.IsDir() && slices.Contains(lang.suffixes, filepath.Ext(path)):
+		case !info.IsDir() && slices.Contains(lang.suffixes, suffix):
 			return build(ctx, lang, filepath.Dir(path), filepath.Base(path), modules)
 		}
 	}

@@ -34,8 +34,8 @@ func TestWordsAgainstFields(t *testing.T) {
 func TestWordsStopsAndProtects(t *testing.T) {
 	text := []byte("one two")
 	for word := range Words(text) {
-		if longer := append(word, '!'); string(longer) != "one!" || string(text) != "one two" {
-			t.Errorf("appending to a word gave %q and left %q", longer, text)
+		if string(word) != "one" || cap(word) > len(word) {
+			t.Errorf("the first word is %q, with room for %d bytes", word, cap(word))
 		}
 		break
 	}
