@@ -177,6 +177,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 func TestCSVErrors(t *testing.T) {
 	for text, words := range map[string][]string{
 		"Sales\nitem;prize;note\n":                    {`missing:  "price"`, `"item", "prize", "note"`, `Did you mean "prize"?`},
+		strings.Repeat("a\",\"\n", 400_000):           {"first 100 rows"}, // no row of these ever ends
 		"item:price\n":                                {"field_separator"},
 		strings.Repeat("x\n", 100) + "item,price\n":   {"first 100 rows"},
 		"item,price,Price\n":                          {`two columns named "price"`},

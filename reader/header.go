@@ -2,7 +2,6 @@ package reader
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -74,9 +73,7 @@ func (t *text) bestRow(head []byte, more bool, delimiter byte) (best candidate) 
 	for at, rows := 0, 0; at < len(head) && rows < headerRows && best.found < len(t.opts.Columns); {
 		if err := r.parse(head[at:], delimiter, len(head), more); err != nil {
 			// A title may hold quotes that make no sense as CSV.
-			if at += len(firstLine(head[at:])) + 1; !errors.Is(err, errIncomplete) {
-				rows++
-			}
+			at, rows = at+len(firstLine(head[at:]))+1, rows+1
 			continue
 		}
 		if at += r.next; r.blank() {

@@ -1,6 +1,8 @@
 package toolchain
 
 import (
+	"bytes"
+	"encoding/binary"
 	"os"
 	"path/filepath"
 
@@ -29,9 +31,31 @@ func loadPython(b *builder) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.Wasm = withoutDebugInfo(p.Wasm)
 	p.Script = "/" + b.file
 	p.Args = []string{p.Script}
 	p.Env = map[string]string{"PYTHONHOME": "/usr/local", "PYTHONDONTWRITEBYTECODE": "1"}
 	p.Files = map[string]string{"/": b.dir, "/usr/local/lib": filepath.Join(home, "lib")}
 	return p, nil
+}
+
+// withoutDebugInfo drops a module's DWARF sections. Lines of the interpreter's C
+// help nobody, and with them it takes a second longer to load from the cache. A
+// module that makes no sense is returned as it is.
+func withoutDebugInfo(wasm []byte) []byte {
+	const header, customSection = 8, 0
+	kept := bytes.Clone(wasm[:min(len(wasm), header)])
+	for rest := wasm[len(kept):]; len(rest) > 0; {
+		size, n := binary.Uvarint(rest[1:])
+		if n <= 0 || size > uint64(len(rest)-1-n) {
+			return wasm
+		}
+		end := 1 + n + int(size)
+		// A custom section starts with the length of its name, here one byte.
+		if content := rest[1+n : end]; rest[0] != customSection || size == 0 || !bytes.HasPrefix(content[1:], []byte(".debug_")) {
+			kept = append(kept, rest[:end]...)
+		}
+		rest = rest[end:]
+	}
+	return kept
 }
