@@ -33,12 +33,12 @@ func TestExamples(t *testing.T) {
 			}
 			text, err := os.ReadFile(readme)
 			testenv.Must(t, err)
-			_, session, _ := strings.Cut(string(text), "```console\n$ ")
-			session, _, _ = strings.Cut(session, "\n```")
-			if session == "" {
+			_, commands, _ := strings.Cut(string(text), "```console\n$ ")
+			commands, _, _ = strings.Cut(commands, "\n```")
+			if commands == "" {
 				t.Fatal("the README has no commands")
 			}
-			for step := range strings.SplitSeq(session, "\n$ ") {
+			for step := range strings.SplitSeq(commands, "\n$ ") {
 				command, want, _ := strings.Cut(step, "\n")
 				var stderr strings.Builder
 				cmd := exec.Command("sh", "-c", command)

@@ -37,13 +37,13 @@ func wantNative(t *testing.T, dir, settings, input, want string) {
 
 // Both of the mapper's files emit, so the order shows that they share one buffer.
 func TestCPlusPlus(t *testing.T) {
-	testenv.Tool(t, "clang")
+	testenv.Toolchain(t, "clang")
 	wantNative(t, t.TempDir(), fmt.Sprintf("map = %q", filepath.Join(testenv.Root(), "sdk", "c", "cpp")),
 		"stop tea\npots stop eat\n", "opst\tstop\naet\ttea\nopst\tpots\naet\teat\n(words)\t4\n")
 }
 
 func TestCBuildsWithoutTheSDK(t *testing.T) {
-	testenv.Tool(t, "clang")
+	testenv.Toolchain(t, "clang")
 	dir := t.TempDir()
 	testenv.WriteFiles(t, dir, map[string]string{"cat.c": "#include <stdio.h>\nint main(void) { for (int c; (c = getchar()) != EOF;) putchar(c); }"})
 	_, err := toolchain.Load(t.Context(), filepath.Join(dir, "cat.c"), cache.Cache(t.TempDir()))
@@ -71,7 +71,7 @@ func TestCAndZigProjects(t *testing.T) {
 		},
 	} {
 		t.Run(lang.tool, func(t *testing.T) {
-			testenv.Tool(t, lang.tool)
+			testenv.Toolchain(t, lang.tool)
 			dir := t.TempDir()
 			write := func(name, text string) { testenv.WriteFiles(t, dir, map[string]string{"m/" + name: text}) }
 			write(lang.main, lang.source)

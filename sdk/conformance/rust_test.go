@@ -17,7 +17,7 @@ import (
 var rustSDK = filepath.Join(testenv.Root(), "sdk", "rust")
 
 func TestRustCrates(t *testing.T) {
-	testenv.Tool(t, "cargo")
+	testenv.Toolchain(t, "cargo")
 	mapper := filepath.Join(rustSDK, "crates")
 	got, err := sumWithRust(t, mapper, `{"text": "#a, #caf\u00e9"}`+"\n{}\n"+`{"text": "#a"}`)
 	testenv.Must(t, err)
@@ -67,7 +67,7 @@ func TestRustWASI(t *testing.T) {
 }
 
 func TestRustMistakes(t *testing.T) {
-	testenv.Tool(t, "cargo")
+	testenv.Toolchain(t, "cargo")
 	const mapper = "fn main() { mrhost::map(|_| {}) }"
 	for _, c := range []struct {
 		name, module string
