@@ -83,10 +83,9 @@ func (r *run) checkJob(ctx context.Context, job *jobfile.Job, w io.Writer) (err 
 
 // maker returns the job whose output a path takes in, if any.
 func (r *run) maker(job *jobfile.Job, path jobfile.Path) *jobfile.Job {
-	reader := jobfile.Job{Name: job.Name, Input: []jobfile.Entry{{Path: path}}}
 	for i := range r.jobs {
-		if reader.Reads(&r.jobs[i]) {
-			return &r.jobs[i]
+		if other := &r.jobs[i]; other.Name != job.Name && other.Feeds(path) {
+			return other
 		}
 	}
 	return nil

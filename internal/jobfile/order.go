@@ -14,41 +14,43 @@ import (
 // Reads reports whether j reads the output of another job, as input or in the
 // files of a module.
 func (j *Job) Reads(other *Job) bool {
-	if other.Output.IsStdio() {
-		return false
-	}
-	var entries []Path
+	var paths []Path
 	for _, entry := range j.Input {
-		entries = append(entries, entry.Path)
+		paths = append(paths, entry.Path)
 	}
 	for _, step := range []Step{j.Map, j.Combine, j.Reduce} {
-		entries = slices.AppendSeq(entries, maps.Values(step.Files))
+		paths = slices.AppendSeq(paths, maps.Values(step.Files))
 	}
-	output := other.Output.Abs()
-	return j.Name != other.Name && slices.ContainsFunc(entries, func(entry Path) bool {
-		base, pattern := entry.Glob()
-		if Within(base, output) {
-			return true
-		}
-		if !Within(output, base) {
+	return j.Name != other.Name && slices.ContainsFunc(paths, other.Feeds)
+}
+
+// Feeds reports whether a file, folder or glob takes in the output of j.
+func (j *Job) Feeds(path Path) bool {
+	output := j.Output.Abs()
+	base, pattern := path.Glob()
+	switch {
+	case j.Output.IsStdio():
+		return false
+	case Within(base, output):
+		return true
+	case !Within(output, base):
+		return false
+	}
+	// The path takes a part file if it matches that or a folder above it.
+	rel, _ := filepath.Rel(base, filepath.Join(output, "part-00000"+j.Style.Suffix()))
+	names := strings.Split(filepath.ToSlash(rel), "/")
+	for i, name := range names {
+		if Hidden(name) && !slices.Contains(strings.Split(pattern, "/"), name) {
 			return false
 		}
-		// The entry takes a part file if it matches that or a folder above it.
-		rel, _ := filepath.Rel(base, filepath.Join(output, "part-00000"+other.Style.Suffix()))
-		names := strings.Split(filepath.ToSlash(rel), "/")
-		for i, name := range names {
-			if Hidden(name) && !slices.Contains(strings.Split(pattern, "/"), name) {
-				return false
-			}
-			if i == len(names)-1 && pattern == "" {
-				return true
-			}
-			if ok, _ := doublestar.Match(pattern, strings.Join(names[:i+1], "/")); ok {
-				return !slices.ContainsFunc(names[i+1:], Hidden)
-			}
+		if i == len(names)-1 && pattern == "" {
+			return true
 		}
-		return false
-	})
+		if ok, _ := doublestar.Match(pattern, strings.Join(names[:i+1], "/")); ok {
+			return !slices.ContainsFunc(names[i+1:], Hidden)
+		}
+	}
+	return false
 }
 
 // Order returns the named jobs and those that they read from, or all jobs if

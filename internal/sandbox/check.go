@@ -51,10 +51,14 @@ func (m *Module) checkInterface() (Kind, error) {
 	case start == nil || signature(start) != "()":
 		return 0, diag.New("the module exports no function _start()").
 			Fix("Build it as a program, not as a library. mrhost build does that, and so does asc with --exportStart _start.")
-	case len(m.compiled.ImportedMemories()) > 0 || m.compiled.ExportedMemories()["memory"] == nil:
+	case !m.ownsMemory():
 		return 0, diag.New(`the module exports no "memory" of its own`).Fix("Link it without --import-memory.")
 	}
 	return kind, nil
+}
+
+func (m *Module) ownsMemory() bool {
+	return len(m.compiled.ImportedMemories()) == 0 && m.compiled.ExportedMemories()["memory"] != nil
 }
 
 // foreignImports explain the imports of modules that were built for other hosts,

@@ -149,7 +149,12 @@ func (in *instance) wasiConfig() wazero.ModuleConfig {
 		WithWalltime(c.wall, sys.ClockResolution(clockStep)).
 		WithNanotime(c.monotonic, sys.ClockResolution(clockStep)).
 		WithNanosleep(c.sleep).
-		WithRandSource(rand.NewChaCha8(sha256.Sum256([]byte(in.Seed))))
+		WithRandSource(in.randomSource())
+}
+
+// randomSource returns the instance's random bytes, from their start.
+func (in *instance) randomSource() *rand.ChaCha8 {
+	return rand.NewChaCha8(sha256.Sum256([]byte(in.Seed)))
 }
 
 // memory is an instance's linear memory. All of it is reserved at the start, so

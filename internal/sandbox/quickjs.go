@@ -61,7 +61,7 @@ func (in *instance) runScript(ctx context.Context, module api.Module) error {
 	if err != nil {
 		return err
 	}
-	s := &script{instance: in, random: newRandom(in.Seed), records: make([]byte, scriptBatch)}
+	s := &script{instance: in, random: rand.New(in.randomSource()), records: make([]byte, scriptBatch)}
 	js := &s.js
 	*js = newEngine(context.WithValue(ctx, scriptKey{}, s), module)
 	js.start()

@@ -2,10 +2,8 @@ package sandbox
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/binary"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"strconv"
 
@@ -79,10 +77,6 @@ var hostFunctions = map[string]struct {
 		s.finished = true
 		return s.undefined(), nil
 	}},
-}
-
-func newRandom(seed string) *rand.Rand {
-	return rand.New(rand.NewChaCha8(sha256.Sum256([]byte(seed))))
 }
 
 // newHostObject makes the object through which the prelude reaches the host.

@@ -92,7 +92,7 @@ func (m *Module) linkQuickJS(ctx context.Context) error {
 			return refuse("the module exports no function " + name + want)
 		}
 	}
-	if len(m.compiled.ImportedMemories()) > 0 || m.compiled.ExportedMemories()["memory"] == nil {
+	if !m.ownsMemory() {
 		return refuse(`the module exports no "memory" of its own`)
 	}
 	for _, imported := range m.compiled.ImportedFunctions() {

@@ -36,12 +36,19 @@ func build(ctx context.Context, lang *language, dir, file string, modules cache.
 	if b.scratch, err = modules.Entry("build", []byte(filepath.Join(dir, file))); err != nil {
 		return nil, err
 	}
-	lock := flock.New(b.path("lock")) // against other runs of the same source
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+	lock, err := b.lock(b.path("lock")) // against other runs of the same source
+	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
 	return lang.build(b)
+}
+
+// lock waits for the lock on a file. The caller must Unlock it.
+func (b *builder) lock(path string) (*flock.Flock, error) {
+	lock := flock.New(path)
+	_, err := lock.TryLockContext(b.ctx, 20*time.Millisecond)
+	return lock, err
 }
 
 // path returns the path of a file in the scratch folder.

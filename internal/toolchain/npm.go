@@ -7,9 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/mrhost/mrhost/internal/diag"
 )
@@ -38,8 +35,8 @@ func (b *builder) npmPackage(name string) (dir string, err error) {
 	if err := os.MkdirAll(modules, 0o777); err != nil {
 		return "", err
 	}
-	lock := flock.New(filepath.Join(modules, ".mrhost-lock"))
-	if _, err := lock.TryLockContext(b.ctx, 20*time.Millisecond); err != nil {
+	lock, err := b.lock(filepath.Join(modules, ".mrhost-lock"))
+	if err != nil {
 		return "", err
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
