@@ -252,13 +252,12 @@ func (t *table) drain(add func(key, value []byte) error) error {
 			binary.LittleEndian.PutUint64(short[8:], s.id.hi)
 			key = short[:short[15]-1]
 		}
-		t.digits = decimal.Small{Units: s.total, Decimals: int(s.decimals)}.Append(t.digits[:0])
-		switch {
-		case s.result == 0:
-			result = t.digits
-		case t.adds:
-			result = t.fold.Join(t.arena.get(s.result), t.digits)
-		default:
+		if t.adds {
+			t.digits = decimal.Small{Units: s.total, Decimals: int(s.decimals)}.Append(t.digits[:0])
+			if result = t.digits; s.result != 0 {
+				result = t.fold.Join(t.arena.get(s.result), result)
+			}
+		} else {
 			result = t.arena.get(s.result)
 		}
 		if err := add(key, result); err != nil {

@@ -78,7 +78,11 @@ func (l *lister) addEntry(index int, entry jobfile.Entry) error {
 }
 
 func (l *lister) addFile(entry int, path string) error {
-	info, err := os.Stat(path)
+	info, err := os.Lstat(path)
+	isLink := err == nil && info.Mode()&fs.ModeSymlink != 0
+	if isLink {
+		info, err = os.Stat(path)
+	}
 	if err != nil {
 		return unreadable(l.name(path), err)
 	}
@@ -98,7 +102,7 @@ func (l *lister) addFile(entry int, path string) error {
 		l.entryOf[resolved] = entry
 	}
 
-	if link, err := os.Lstat(path); err == nil && link.Mode()&fs.ModeSymlink != 0 {
+	if isLink {
 		resolved, _ = output.Resolve(path)
 	}
 	if jobfile.Within(resolved, l.output) {

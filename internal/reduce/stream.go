@@ -30,14 +30,16 @@ func newFolder(name string, order keys.Order, raw bool, next Sink) Sink {
 	if fold == nil {
 		return next
 	}
-	return &folder{fold: fold, order: order, raw: raw, next: next}
+	chooser, _ := fold.(chooser)
+	return &folder{fold: fold, chooser: chooser, order: order, raw: raw, next: next}
 }
 
 type folder struct {
-	fold  Fold
-	order keys.Order
-	raw   bool
-	next  Sink
+	fold    Fold
+	chooser chooser // fold again, or nil if its result is no pair of the group
+	order   keys.Order
+	raw     bool
+	next    Sink
 
 	open        bool // whether key and result hold a group
 	key, result []byte
@@ -49,19 +51,18 @@ func (f *folder) Add(key, value []byte) (err error) {
 			return err
 		}
 	}
-	chooser, chooses := f.fold.(chooser)
 	switch group := f.order.Group(key); {
 	case !f.open || !bytes.Equal(group, f.order.Group(f.key)):
 		if err := f.endGroup(); err != nil {
 			return err
 		}
-		if !chooses {
+		if f.chooser == nil {
 			key = group
 		}
 		f.open, f.key = true, append(f.key[:0], key...)
-	case !chooses:
+	case f.chooser == nil:
 		value = f.fold.Join(f.result, value)
-	case chooser.takesLater(f.result, value):
+	case f.chooser.takesLater(f.result, value):
 		f.key = append(f.key[:0], key...)
 	default:
 		return nil

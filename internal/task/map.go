@@ -97,9 +97,10 @@ func (a *attempt) passThrough(in *splits, to destination) error {
 		if err == nil {
 			err = to.Add(key, value)
 		}
-		if diag.IsBadPair(err) {
-			return diag.From(err).At(diag.Offset(file.Name, r.mark))
-		} else if err != nil {
+		if err != nil {
+			if diag.IsBadPair(err) {
+				return diag.From(err).At(diag.Offset(file.Name, r.mark))
+			}
 			return err
 		}
 		pairs++
