@@ -13,6 +13,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/mrhost/mrhost/abi"
 	"github.com/mrhost/mrhost/internal/reduce"
@@ -51,6 +52,8 @@ type Collector struct {
 	table *table      // nil if nothing is combined, or keys hardly repeat
 	ring  *ring
 	err   error
+
+	waited time.Duration
 }
 
 // New returns a collector. The caller must Close it.
@@ -76,7 +79,7 @@ func New(opts Options) (*Collector, error) {
 			return nil, err
 		}
 	}
-	if c.ring, err = newRing(ringSize, opts); err != nil {
+	if c.ring, err = newRing(ringSize, opts, &c.waited); err != nil {
 		c.Close()
 		return nil, err
 	}
@@ -148,7 +151,7 @@ func (c *Collector) makeRoom() (err error) {
 		return err
 	}
 	c.release()
-	c.ring, err = newRing(int(c.opts.Size), c.opts)
+	c.ring, err = newRing(int(c.opts.Size), c.opts, &c.waited)
 	return err
 }
 
@@ -162,6 +165,9 @@ func (c *Collector) Flush() error {
 	}
 	return c.err
 }
+
+// Waited returns how long Add and AddFrames have been blocked by a full ring.
+func (c *Collector) Waited() time.Duration { return c.waited }
 
 // Close waits for a running spill and frees the memory. Pairs that were not
 // flushed are dropped.

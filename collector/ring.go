@@ -1,6 +1,8 @@
 package collector
 
 import (
+	"time"
+
 	"github.com/mrhost/mrhost/abi"
 	"github.com/mrhost/mrhost/internal/offheap"
 )
@@ -30,6 +32,7 @@ type ring struct {
 	buf       []byte
 	threshold int // the span of a region at which its spill starts
 	opts      Options
+	waited    *time.Duration // the collector's total
 
 	tail     int // where the oldest region starts; less than size
 	filling  region
@@ -45,14 +48,14 @@ type region struct {
 
 const noGap = -1
 
-func newRing(size int, opts Options) (*ring, error) {
+func newRing(size int, opts Options, waited *time.Duration) (*ring, error) {
 	size &^= entryAlign - 1
 	buf, err := offheap.Alloc(size)
 	if err != nil {
 		return nil, err
 	}
 	offheap.UseHugePages(buf)
-	return &ring{buf: buf, threshold: int(float64(size) * opts.SpillAt), opts: opts, filling: region{gap: noGap}}, nil
+	return &ring{buf: buf, threshold: int(float64(size) * opts.SpillAt), opts: opts, waited: waited, filling: region{gap: noGap}}, nil
 }
 
 // wrap returns the offset in a buffer of the given size for a position.
@@ -96,9 +99,11 @@ func (r *ring) add(key, value []byte) error {
 
 		switch {
 		case r.spilling != nil:
+			start := time.Now()
 			if err := r.wait(); err != nil {
 				return err
 			}
+			*r.waited += time.Since(start)
 		case f.pairs > 0:
 			r.startSpill()
 		case f.end > 0: // empty, but the free space is in two pieces

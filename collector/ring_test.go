@@ -3,6 +3,7 @@ package collector
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/mrhost/mrhost/internal/offheap"
 	"github.com/mrhost/mrhost/internal/testenv"
@@ -25,7 +26,7 @@ func TestLargeRing(t *testing.T) {
 				got = slices.Concat(got, key, value)
 			}
 			return nil
-		}})
+		}}, new(time.Duration))
 		testenv.Must(t, err)
 		r.tail = size - 25
 		r.filling = region{start: r.tail, end: r.tail, gap: noGap}

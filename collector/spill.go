@@ -1,6 +1,8 @@
 package collector
 
 import (
+	"time"
+
 	"github.com/mrhost/mrhost/abi"
 	"github.com/mrhost/mrhost/internal/keys"
 )
@@ -11,6 +13,7 @@ type Spill struct {
 	buf   []byte
 	start int // where the first frame to be added lies in buf
 	index []entry
+	began time.Time
 
 	prefetched byte // see Pair
 }
@@ -39,7 +42,7 @@ const (
 
 // newSpill writes the index of a region and sorts it.
 func newSpill(buf []byte, r region, index []entry, partition func([]byte) int) *Spill {
-	at := r.start
+	began, at := time.Now(), r.start
 	for i := range index {
 		if at == r.gap {
 			at = len(buf)
@@ -51,7 +54,7 @@ func newSpill(buf []byte, r region, index []entry, partition func([]byte) int) *
 		}
 		at += abi.PairHeaderSize + len(key) + len(value)
 	}
-	s := &Spill{buf: buf, start: r.start, index: index}
+	s := &Spill{buf: buf, start: r.start, index: index, began: began}
 	s.sort()
 	return s
 }
@@ -61,6 +64,9 @@ func loneSpill(key, value []byte, partition func([]byte) int) *Spill {
 	frame := abi.AppendPair(make([]byte, 0, abi.PairHeaderSize+len(key)+len(value)), key, value)
 	return newSpill(frame, region{gap: noGap}, make([]entry, 1), partition)
 }
+
+// Began returns when the sort of the spill began.
+func (s *Spill) Began() time.Time { return s.began }
 
 // Len returns the number of pairs, which is at least one.
 func (s *Spill) Len() int { return len(s.index) }

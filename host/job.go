@@ -34,7 +34,7 @@ type coordinator struct {
 	store store.Folder
 
 	// What the finished tasks add up to.
-	parts        [][]string // by task
+	parts        [][]store.File // by task
 	counters     plan.Counters
 	userCounters plan.UserCounters
 	warnings     [][]string // by task
@@ -54,7 +54,7 @@ func (r *run) runJob(ctx context.Context, job *jobfile.Job, result *Result) erro
 	if job.Output.IsStdio() {
 		return c.runToStdout(ctx, result)
 	}
-	stage, err := output.Begin(job.Output.Text, job.Output.Abs())
+	stage, err := output.Begin(ctx, job.Output.Text, job.Output.Abs())
 	if err != nil {
 		return err
 	}
@@ -64,10 +64,22 @@ func (r *run) runJob(ctx context.Context, job *jobfile.Job, result *Result) erro
 	}
 	defer func() { result.warnIf(os.RemoveAll(string(c.store))) }()
 
-	if err := c.execute(ctx, stage.Parts(), result); err != nil {
+	if err := c.execute(ctx, string(c.store), result); err != nil {
 		return err
 	}
-	return stage.Commit(slices.Concat(c.parts...), c.record(result))
+	parts := slices.Concat(c.parts...)
+	if len(parts) == 0 {
+		empty, err := output.CreatePart(c.store, "empty", job.Style)
+		if err != nil {
+			return err
+		}
+		draft, err := empty.Finish()
+		if err != nil {
+			return err
+		}
+		parts = append(parts, draft.File)
+	}
+	return stage.Commit(ctx, output.Content{Store: c.store, Parts: parts, Record: c.record(result)})
 }
 
 // execute does all of a job but its commit.
@@ -131,7 +143,7 @@ func (c *coordinator) prepare(ctx context.Context, partsDir string) error {
 	for _, file := range c.plan.Files {
 		c.counters[plan.InputBytes] += file.Size
 	}
-	c.parts, c.warnings = make([][]string, c.plan.Tasks()), make([][]string, c.plan.Tasks())
+	c.parts, c.warnings = make([][]store.File, c.plan.Tasks()), make([][]string, c.plan.Tasks())
 	return c.plan.Save(c.store)
 }
 

@@ -75,11 +75,7 @@ func (c *coordinator) runToStdout(ctx context.Context, result *Result) error {
 	if err := c.execute(ctx, string(c.store), result); err != nil {
 		return err
 	}
-	parts := slices.Concat(c.parts...)
-	for i, part := range parts {
-		parts[i] = filepath.Join(string(c.store), part)
-	}
-	if err := output.Join(c.Stdout, parts, style); !errors.Is(err, syscall.EPIPE) {
+	if err := output.Join(c.Stdout, c.store, slices.Concat(c.parts...), style); !errors.Is(err, syscall.EPIPE) {
 		return err
 	}
 	return nil // the reader has had enough, as head does

@@ -104,7 +104,7 @@ func (r *run) tryJob(ctx context.Context, job *jobfile.Job, trial Trial, w io.Wr
 	}
 	if err == nil && !job.MapOnly() {
 		_, _ = fmt.Fprintf(out, "\n%sreduced by %s\n", &logs, diag.Printable(job.Reduce.String())) // Flush reports errors
-		err = showFile(out, filepath.Join(dir, c.parts[1][0]), "  ")
+		err = showFile(out, filepath.Join(dir, c.parts[1][0].Name), "  ")
 	}
 	return cmp.Or(err, out.Flush())
 }

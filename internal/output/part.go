@@ -4,25 +4,40 @@ package output
 
 import (
 	"errors"
-	"os"
+	"io"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/mrhost/mrhost/internal/store"
 )
 
-// writebackSize is how much a part file grows before the disk is set to work.
-const writebackSize = 16 << 20
+// A Draft is a finished file in a store that is bound for the output.
+type Draft struct {
+	store.File
+	Sum uint64 // XXH3 of its content
+}
+
+// Intact reports whether the file in the store still has its content.
+func (p Draft) Intact(st store.Store) bool {
+	hash := xxh3.New()
+	_, err := io.Copy(hash, store.NewReader(st, p.File))
+	return err == nil && hash.Sum64() == p.Sum
+}
 
 // A PartFile is a [Writer] to a file of its own.
 type PartFile struct {
 	*Writer
-	file durableFile
+	file summedFile
 }
 
-// CreatePart starts a part file.
-func CreatePart(path string, style Style) (*PartFile, error) {
-	file, err := os.Create(path)
+// CreatePart starts a part file in a store.
+func CreatePart(st store.Store, name string, style Style) (*PartFile, error) {
+	file, err := store.CreateDurable(st, name)
 	if err != nil {
 		return nil, err
 	}
-	p := &PartFile{file: durableFile{file: file}}
+	p := &PartFile{file: summedFile{to: file, hash: xxh3.New(), File: store.File{Name: name}}}
 	if p.Writer, err = NewWriter(&p.file, style); err != nil {
 		p.Abandon()
 		return nil, err
@@ -31,30 +46,40 @@ func CreatePart(path string, style Style) (*PartFile, error) {
 }
 
 // Finish completes the file, makes it durable, and closes it.
-func (p *PartFile) Finish() error {
-	err := p.Close()
-	if err == nil {
-		err = p.file.file.Sync()
-	}
-	return errors.Join(err, p.file.file.Close())
+func (p *PartFile) Finish() (Draft, error) {
+	err := errors.Join(p.Close(), p.file.close())
+	return Draft{p.file.File, p.file.hash.Sum64()}, err
 }
 
 // Abandon closes the file, if Finish has not.
 func (p *PartFile) Abandon() {
-	_ = p.file.file.Close() // nobody will read it
+	_ = p.file.close() // nobody will read it
 }
 
-// A durableFile is a file that will be synced when it is complete.
-type durableFile struct {
-	file            *os.File
-	written, onDisk int64 // bytes in the file, and those on their way to the disk
+// WriteTime returns how long the store has taken so far.
+func (p *PartFile) WriteTime() time.Duration { return p.file.spent }
+
+// A summedFile is a file that keeps track of its size, its checksum and its cost.
+type summedFile struct {
+	store.File
+	to    io.WriteCloser // nil once it is closed
+	hash  *xxh3.Hasher
+	spent time.Duration
 }
 
-func (f *durableFile) Write(p []byte) (int, error) {
-	n, err := f.file.Write(p)
-	if f.written += int64(n); f.written-f.onDisk >= writebackSize {
-		startWriteback(f.file, f.onDisk, f.written-f.onDisk)
-		f.onDisk = f.written
+func (f *summedFile) Write(p []byte) (int, error) {
+	defer f.account(time.Now())
+	_, _ = f.hash.Write(p) // it cannot fail
+	f.Size += int64(len(p))
+	return f.to.Write(p)
+}
+
+func (f *summedFile) close() (err error) {
+	if f.to != nil {
+		defer f.account(time.Now())
+		err, f.to = f.to.Close(), nil
 	}
-	return n, err
+	return err
 }
+
+func (f *summedFile) account(start time.Time) { f.spent += time.Since(start) }

@@ -10,16 +10,17 @@ import (
 	"github.com/mrhost/mrhost/internal/codec"
 	"github.com/mrhost/mrhost/internal/diag"
 	"github.com/mrhost/mrhost/internal/pairfile"
+	"github.com/mrhost/mrhost/internal/store"
 )
 
 // Join writes headless, uncompressed parts to w as one file of the given style.
-func Join(w io.Writer, parts []string, style Style) error {
+func Join(w io.Writer, st store.Store, parts []store.File, style Style) error {
 	out, err := NewWriter(w, style)
 	if err != nil {
 		return err
 	}
 	for _, part := range parts {
-		if err := out.copyFile(part, style.Format == Pairs, 0); err != nil {
+		if err := out.copyContent(part.Name, store.NewReader(st, part), style.Format == Pairs, 0); err != nil {
 			return err
 		}
 	}
@@ -58,8 +59,7 @@ func Print(w io.Writer, path string) error {
 	return out.Close()
 }
 
-// copyFile adds the pairs of a pairs file, or else a file's bytes after the first
-// skip.
+// copyFile is copyContent for a file that may be compressed.
 func (w *Writer) copyFile(path string, isPairs bool, skip int) error {
 	file, err := os.Open(path)
 	if err != nil {
@@ -75,6 +75,12 @@ func (w *Writer) copyFile(path string, isPairs bool, skip int) error {
 		return err
 	}
 	defer release()
+	return w.copyContent(path, content, isPairs, skip)
+}
+
+// copyContent adds the pairs of a pairs file, or else a file's bytes after the
+// first skip.
+func (w *Writer) copyContent(path string, content io.Reader, isPairs bool, skip int) error {
 	if isPairs {
 		return w.copyPairs(pairfile.NewReader(path, content, 0))
 	}
@@ -84,7 +90,7 @@ func (w *Writer) copyFile(path string, isPairs bool, skip int) error {
 	if _, err := io.CopyN(io.Discard, content, int64(skip)); err != nil {
 		return diag.From(err).In(path)
 	}
-	_, err = io.Copy(w.to, content)
+	_, err := io.Copy(w.to, content)
 	return err
 }
 

@@ -6,14 +6,16 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/mrhost/mrhost/internal/diag"
 )
 
 // The files of an output folder, beside its parts.
 const (
-	RecordName  = "_job.json"
-	SuccessName = "_SUCCESS"
+	RecordName   = "_job.json"
+	SuccessName  = "_SUCCESS"
+	RejectedName = "_rejected.jsonl"
 )
 
 // recordVersion is the version of the format of _job.json. It changes only when
@@ -24,6 +26,9 @@ const recordVersion = 1
 type Record struct {
 	Version int    `json:"version"`
 	Mrhost  string `json:"mrhost"`
+	// Fingerprint is a digest of all that made the output. A job whose own is the
+	// same is skipped.
+	Fingerprint string `json:"fingerprint,omitempty"`
 
 	Name    string            `json:"name"`
 	Input   []string          `json:"input"`
@@ -37,6 +42,7 @@ type Record struct {
 
 	Style                         // how to read the parts
 	Parts        []Part           `json:"parts"`
+	Rejected     *Part            `json:"rejected,omitempty"`
 	Counters     map[string]int64 `json:"counters"`
 	UserCounters map[string]int64 `json:"user_counters"`
 }
@@ -51,6 +57,26 @@ type Step struct {
 type Part struct {
 	Name  string `json:"name"`
 	Bytes int64  `json:"bytes"`
+}
+
+// Files returns the parts, and _rejected.jsonl if there is one.
+func (r *Record) Files() []Part {
+	if r.Rejected == nil {
+		return r.Parts
+	}
+	return append(slices.Clone(r.Parts), *r.Rejected)
+}
+
+// Names returns the set of all files of the output. That of a nil record is empty.
+func (r *Record) Names() map[string]bool {
+	if r == nil {
+		return nil
+	}
+	names := map[string]bool{RecordName: true, SuccessName: true}
+	for _, file := range r.Files() {
+		names[file.Name] = true
+	}
+	return names
 }
 
 // ReadRecord returns the record of a folder that mrhost wrote, and nil for any

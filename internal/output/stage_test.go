@@ -6,18 +6,25 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/mrhost/mrhost/internal/store"
 	"github.com/mrhost/mrhost/internal/testenv"
 )
 
 func commit(t *testing.T, dir, content string) error {
 	t.Helper()
-	s, err := Begin("out", dir)
+	s, err := Begin(t.Context(), "out", dir)
 	if err != nil {
 		return err
 	}
 	defer func() { testenv.Must(t, s.Close()) }()
-	testenv.WriteFiles(t, s.Parts(), map[string]string{"winner": content, "loser": "of another attempt"})
-	return s.Commit([]string{"winner"}, Record{})
+	return s.Commit(t.Context(), contentOf(t, content))
+}
+
+func contentOf(t *testing.T, text string) Content {
+	t.Helper()
+	dir := t.TempDir()
+	testenv.WriteFiles(t, dir, map[string]string{"winner": text, "loser": "of another attempt"})
+	return Content{Store: store.Folder(dir), Parts: []store.File{{Name: "winner", Size: int64(len(text))}}}
 }
 
 func wantOutput(t *testing.T, dir, content string) {
@@ -51,10 +58,10 @@ func TestOthersFilesStay(t *testing.T) {
 
 func TestFileThatAppearsDuringTheRun(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "out")
-	s, err := Begin("out", dir)
+	s, err := Begin(t.Context(), "out", dir)
 	testenv.Must(t, err)
 	testenv.WriteFiles(t, dir, map[string]string{"part-00000": "mine"})
-	testenv.WantError(t, s.Commit(nil, Record{}), "holds part-00000")
+	testenv.WantError(t, s.Commit(t.Context(), contentOf(t, "ours")), "holds part-00000")
 	testenv.Must(t, s.Close())
 	wantOutput(t, dir, "mine")
 }
@@ -62,7 +69,7 @@ func TestFileThatAppearsDuringTheRun(t *testing.T) {
 func TestSecondRunIsRefused(t *testing.T) {
 	root := t.TempDir()
 	dir := filepath.Join(root, "deep", "out")
-	s, err := Begin("out", dir)
+	s, err := Begin(t.Context(), "out", dir)
 	testenv.Must(t, err)
 	testenv.WantError(t, commit(t, dir, "second"), "another run")
 	testenv.Must(t, s.Close())
@@ -74,12 +81,13 @@ func TestSecondRunIsRefused(t *testing.T) {
 func TestKilledBetweenTwoRenames(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "out")
 	testenv.Must(t, commit(t, dir, "first"))
-	killed, err := Begin("out", dir)
+	stage, err := Begin(t.Context(), "out", dir)
 	testenv.Must(t, err)
+	killed := stage.(*folderStage)
 	testenv.Must(t, os.Rename(dir, killed.path("old")))
 	testenv.Must(t, killed.lock.Unlock())
 
-	next, err := Begin("out", dir)
+	next, err := Begin(t.Context(), "out", dir)
 	testenv.Must(t, err)
 	testenv.Must(t, next.Close())
 	wantOutput(t, dir, "first")

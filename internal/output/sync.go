@@ -2,17 +2,20 @@ package output
 
 import (
 	"errors"
+	"io"
 	"os"
 	"runtime"
+
+	"github.com/mrhost/mrhost/internal/store"
 )
 
-func writeSynced(path string, data []byte) error {
-	file, err := os.Create(path)
+func writeDurably(st store.Store, name string, content io.Reader) error {
+	file, err := store.CreateDurable(st, name)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
-	return errors.Join(err, file.Sync(), file.Close())
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
 }
 
 // syncDir makes the names in a folder durable. Windows has no call for that.

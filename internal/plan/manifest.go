@@ -12,7 +12,7 @@ import (
 // and only the files that it names count.
 type Manifest struct {
 	Runs  []runfile.Run // of a map task, in input order
-	Parts []string      // in Plan.Parts, in output order
+	Parts []store.File  // in output order
 
 	Counters     Counters
 	UserCounters UserCounters

@@ -78,7 +78,7 @@ func (p *Plan) Save(st store.Store) error { return save(st, planName, p) }
 func Load(st store.Store) (*Plan, error) { return load[Plan](st, planName) }
 
 // header starts every plan and manifest.
-const header = "mrhost " + version.Number + "\n"
+var header = "mrhost " + version.Number + "\n"
 
 func save(st store.Store, name string, value any) error {
 	buf := bytes.NewBufferString(header)

@@ -1,78 +1,72 @@
 // Package store keeps the files that pass between tasks: the plan, modules,
-// runs and manifests.
+// runs, part files and manifests.
 //
 // It offers only what an object store offers too. A file is written once, from
 // start to end, and then read whole or by ranges.
 package store
 
 import (
-	"errors"
+	"bufio"
 	"io"
-	"os"
-	"path/filepath"
 )
 
-// A Store holds files under flat names. It is safe for concurrent use.
+// A Store holds files under flat names. It is safe for concurrent use. The error
+// for a missing file matches fs.ErrNotExist.
 type Store interface {
+	// Location returns what [Open] takes.
+	Location() string
+	// Prepare makes the store if it is new, and checks that it can be written.
+	// Only the coordinator calls it, so a late task cannot bring a folder back.
+	Prepare() error
+	// Destroy removes the store with all that it holds, finished or not.
+	Destroy() error
+
 	// Create starts a file. Nobody may read it before Close has returned.
 	Create(name string) (io.WriteCloser, error)
-	// Put writes a file that appears whole or not at all.
+	// Put writes a file that appears whole or not at all, in place of any other.
 	Put(name string, data []byte) error
 	// Get reads a whole file.
 	Get(name string) ([]byte, error)
-	// ReadRange fills p from the given offset. A file that ends sooner is an
-	// error.
+	// ReadRange fills p from the given offset. If the file ends sooner, the error
+	// matches io.ErrUnexpectedEOF.
 	ReadRange(name string, p []byte, offset int64) error
-	// Remove deletes a file.
-	Remove(name string) error
+	// ReadSize returns the length of range below which its cost is mostly that of
+	// asking for it.
+	ReadSize() int
+	// List returns the size of each file whose name starts with prefix.
+	List(prefix string) (map[string]int64, error)
+	// Remove deletes files. One that is missing is no error.
+	Remove(names ...string) error
 }
 
-// A Folder is a [Store] in an existing folder of the file system.
-type Folder string
-
-func (f Folder) path(name string) string {
-	return filepath.Join(string(f), name)
+// Open returns the store at a location, which is the absolute path of a folder.
+// It does not look at it.
+func Open(location string) (Store, error) {
+	return Folder(location), nil
 }
 
-// Create implements [Store].
-func (f Folder) Create(name string) (io.WriteCloser, error) {
-	return os.Create(f.path(name))
+// A File is a finished file of a store.
+type File struct {
+	Name string
+	Size int64
 }
 
-// Put implements [Store].
-func (f Folder) Put(name string, data []byte) error {
-	tmp, err := os.CreateTemp(string(f), name+".*")
-	if err != nil {
-		return err
+// NewReader returns the content of a file.
+func NewReader(st Store, file File) io.Reader {
+	return bufio.NewReaderSize(io.NewSectionReader(ReaderAt(st, file.Name), 0, file.Size), int(min(int64(st.ReadSize()), file.Size)))
+}
+
+// ReaderAt returns a view of a file, for ranges that lie within it.
+func ReaderAt(st Store, name string) io.ReaderAt { return readerAt{st, name} }
+
+type readerAt struct {
+	store Store
+	name  string
+}
+
+func (r readerAt) ReadAt(p []byte, offset int64) (int, error) {
+	if err := r.store.ReadRange(r.name, p, offset); err != nil {
+		return 0, err
 	}
-	_, err = tmp.Write(data)
-	if err := errors.Join(err, tmp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(tmp.Name(), f.path(name))
-}
-
-// Get implements [Store].
-func (f Folder) Get(name string) ([]byte, error) {
-	return os.ReadFile(f.path(name))
-}
-
-// ReadRange implements [Store]. It keeps no file open between calls, so the
-// width of a merge does not depend on the limit on open files.
-func (f Folder) ReadRange(name string, p []byte, offset int64) error {
-	file, err := os.Open(f.path(name))
-	if err != nil {
-		return err
-	}
-	_, err = file.ReadAt(p, offset)
-	readAhead(file, offset, offset+int64(len(p)))
-	if errors.Is(err, io.EOF) {
-		err = &os.PathError{Op: "read", Path: file.Name(), Err: io.ErrUnexpectedEOF}
-	}
-	return errors.Join(err, file.Close())
-}
-
-// Remove implements [Store].
-func (f Folder) Remove(name string) error {
-	return os.Remove(f.path(name))
+	return len(p), nil
 }

@@ -8,7 +8,6 @@ package task
 import (
 	"crypto/rand"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"sync"
 
@@ -103,7 +102,7 @@ const lineBreaks = `some pairs hold a line break, so the output has more lines t
 // writePart adds a part file to the task's result, filled by write.
 func (a *attempt) writePart(write func(*output.Writer) error) error {
 	name := fmt.Sprintf("%s-%d", a.name, len(a.manifest.Parts))
-	part, err := output.CreatePart(filepath.Join(a.plan.Parts, name), a.plan.Job.Style)
+	part, err := output.CreatePart(a.store, name, a.plan.Job.Style)
 	if err != nil {
 		return err
 	}
@@ -111,10 +110,11 @@ func (a *attempt) writePart(write func(*output.Writer) error) error {
 	if err := write(part.Writer); err != nil {
 		return err
 	}
-	if err := part.Finish(); err != nil {
+	draft, err := part.Finish()
+	if err != nil {
 		return err
 	}
-	a.manifest.Parts = append(a.manifest.Parts, name)
+	a.manifest.Parts = append(a.manifest.Parts, draft.File)
 	a.manifest.Counters[plan.OutputRecords] += part.Pairs
 	if part.HasLineBreaks() && !slices.Contains(a.manifest.Warnings, lineBreaks) {
 		a.manifest.Warnings = append(a.manifest.Warnings, lineBreaks)
