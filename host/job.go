@@ -41,7 +41,7 @@ type coordinator struct {
 }
 
 func (r *run) newCoordinator(job *jobfile.Job) (*coordinator, error) {
-	files, err := input.List(job, r.WorkDir)
+	files, err := input.List(context.TODO(), job, r.WorkDir)
 	return &coordinator{run: r, plan: plan.Plan{Job: *job, Start: r.start, Files: files}, userCounters: plan.UserCounters{}}, err
 }
 

@@ -2,60 +2,14 @@ package input
 
 import (
 	"encoding/csv"
-	"os"
 	"strconv"
 	"strings"
 
 	"github.com/mrhost/mrhost/internal/codec"
 	"github.com/mrhost/mrhost/internal/diag"
-	"github.com/mrhost/mrhost/internal/jobfile"
 	"github.com/mrhost/mrhost/internal/output"
 	"github.com/mrhost/mrhost/reader"
 )
-
-// Options returns the options for reading all of the file.
-func (f *File) Options(job *jobfile.Job) reader.Options {
-	opts := job.Input[f.Entry].Read
-	opts.Format = f.Format
-	return opts
-}
-
-// An Open is an input file and a reader of it.
-type Open struct {
-	*reader.Reader
-	file *os.File
-}
-
-// Open starts to read the file.
-func (f *File) Open(opts reader.Options) (*Open, error) {
-	file, err := os.Open(f.Path)
-	if err != nil {
-		return nil, unreadable(f.Name, err)
-	}
-	records, err := reader.Open(f.Name, file, f.Size, opts)
-	if err != nil {
-		_ = file.Close() // it was only read
-		return nil, err
-	}
-	return &Open{records, file}, nil
-}
-
-// Close closes the reader and the file.
-func (o *Open) Close() {
-	o.Reader.Close()
-	_ = o.file.Close() // it was only read
-}
-
-// Splittable reports whether the file can be read by ranges. It may look at the
-// file's first bytes.
-func (f *File) Splittable(job *jobfile.Job) bool {
-	file, err := os.Open(f.Path)
-	if err != nil {
-		return false // the task that reads it will say why
-	}
-	defer func() { _ = file.Close() }() // it is only read
-	return reader.Splittable(f.Name, file, f.Options(job))
-}
 
 // format returns the format of a file's entry, or else the one that fits the file.
 func (l *lister) format(file *File, dir *folder) (reader.Format, error) {

@@ -3,6 +3,7 @@ package input
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -17,16 +18,17 @@ import (
 
 // A File is one file of a job's input.
 type File struct {
-	Path   string // absolute, or jobfile.Stdio until standard input has been saved
+	Path   string // absolute, an s3:// URL, or jobfile.Stdio until standard input has been saved
 	Name   string // relative to the job file, with slashes
 	Size   int64
-	Entry  int // the entry of input that matched it
+	Stamp  string // changes when the content does: see [Stamp], or an ETag
+	Entry  int    // the entry of input that matched it
 	Format reader.Format
 }
 
 // List returns a job's files in input order: by entry, and then by name.
 // Folders and globs skip the job's output and the folder workDir.
-func List(job *jobfile.Job, workDir string) ([]File, error) {
+func List(_ context.Context, job *jobfile.Job, workDir string) ([]File, error) {
 	l := lister{job: job, folders: map[string]*folder{}, entryOf: map[string]int{}}
 	l.output, _ = output.Resolve(job.Output.Abs())
 	l.workDir, _ = output.Resolve(workDir)
@@ -86,7 +88,7 @@ func (l *lister) addFile(entry int, path string) error {
 	if err != nil {
 		return unreadable(l.name(path), err)
 	}
-	file := File{Path: path, Name: l.name(path), Size: info.Size(), Entry: entry}
+	file := File{Path: path, Name: l.name(path), Size: info.Size(), Stamp: Stamp(info), Entry: entry}
 	if !info.Mode().IsRegular() {
 		return diag.New("the input is not a regular file").In(file.Name).Fix("Save its content to a file, or leave it out of the input.")
 	}

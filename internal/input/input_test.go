@@ -1,6 +1,7 @@
 package input_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,7 +17,7 @@ func list(dir string, entries ...string) (string, error) {
 	for _, entry := range entries {
 		job.Input = append(job.Input, jobfile.Entry{Path: jobfile.Path{Dir: dir, Text: entry}})
 	}
-	files, err := input.List(job, filepath.Join(dir, "d", "work"))
+	files, err := input.List(context.Background(), job, filepath.Join(dir, "d", "work"))
 	var names []string
 	for _, file := range files {
 		names = append(names, file.Name)

@@ -36,6 +36,8 @@ type Job struct {
 	MaxRecord    int64
 	ModuleMemory int64
 	Timeout      time.Duration
+
+	Cluster Cluster // the same for all jobs of a file
 }
 
 // DefaultSplitSize is the default of split_size.

@@ -127,14 +127,18 @@ func TestWrongFiles(t *testing.T) {
 		{"[[jobs]]\nname = 'a'", "jobs.toml:1: ", `Did you mean "job"?`},
 		{"\nreduce = 'sum'\n" + minimal, "jobs.toml:2: ", "outside any job"},
 		{minimal + "[defaults]\noutput = 'x'", "jobs.toml:6: ", "cannot have a default"},
-		{minimal + "[cluster.slurm]\n", "jobs.toml:5: ", "not supported yet"},
+		{minimal + "[cluster.slrum]\n", "jobs.toml:5: ", `Did you mean "slurm"?`},
+		{minimal + "[cluster]\nparallelism = 2\nstore = '-'", "jobs.toml:7: ", "store: expected a folder"},
+		{minimal + "[cluster.kubernetes]\nimage = 'a'\npods = 'b'", "jobs.toml:7: ", `Did you mean "pod"?`},
+		{minimal + "[cluster.slurm]\noptions = '-p a'", "jobs.toml:6: ", "options: expected a list"},
+		{minimal + "map = { module = 'a', files = { '/d' = 's3://bucket/d' } }", "jobs.toml:5: ", "must be in a local folder"},
 		{minimal + "[job.parms]\na = 1", "jobs.toml:5: ", `Did you mean "params"?`},
 		{minimal + "[[job]]\nname = 'b'\ninput = 'in'", "jobs.toml:5: ", "has no output"},
 		{minimal + minimal, "jobs.toml:6: ", `two jobs are named "a"`},
 		{minimal + "[[job]]\nname = 'b'\ninput = 'in'\noutput = 'out'", "jobs.toml:8: ", "overlaps"},
 		{minimal + "[[job]]\nname = 'b'\ninput = 'out/a'\noutput = 'in'", "jobs.toml:3: ", "a reads b reads a"},
 		{"job = [{ name = 'a', input = 'in', output = 'o' }, { nme = 'b' }]", "jobs.toml", `Did you mean "name"?`},
-		{strings.Replace(minimal, "'in'", "'s3://b/k'", 1), "jobs.toml:3: ", "not supported yet"},
+		{strings.Replace(minimal, "'in'", "'s3://b*/k'", 1), "jobs.toml:3: ", "bucket"},
 		{minimal + "reduce = 'sum'\ngroup_fields = 2", "jobs.toml:6: ", "key_fields has only 1"},
 		{strings.Replace(minimal, "'in'", "{ path = 'in', colums = [1] }", 1), "jobs.toml:3: ", `Did you mean "columns"?`},
 		{strings.Replace(minimal, "'in'", "{ path = 'in', format = 'kv', columns = [1] }", 1), "jobs.toml:3: ", `only for the format "csv"`},
@@ -162,4 +166,33 @@ func TestOrder(t *testing.T) {
 			t.Errorf("input %q: got %d jobs, the first %q", input, len(ordered), ordered[0].Name)
 		}
 	}
+}
+
+func TestOrderOnS3(t *testing.T) {
+	for input, reads := range map[string]bool{
+		"s3://one/out/a/": true, "s3://one": true, "s3://one/*/a": true, "s3://one/**/part-*": true, "s3://one/out/a/part-00000": true,
+		"s3://one/out/ab": false, "s3://one/*.txt": false, "s3://one-more": false, "/": false, "out/a": false,
+	} {
+		jobs, err := parse(fmt.Sprintf("[[job]]\nname = 'b'\ninput = %q\noutput = 'result'\n", input) + strings.Replace(minimal, "out/a", "s3://one/out/a/", 1))
+		testenv.Must(t, err)
+		if got := jobs[0].Reads(&jobs[1]); got != reads {
+			t.Errorf("input %q: Reads is %v", input, got)
+		}
+	}
+}
+
+func TestCluster(t *testing.T) {
+	jobs, err := parse(minimal)
+	testenv.Must(t, err)
+	testenv.WantError(t, jobs[0].Cluster.Check("slurm"), "needs a store")
+	testenv.WantError(t, jobs[0].Cluster.Check("kubernets"), `Did you mean "kubernetes"?`)
+
+	jobs, err = parse(minimal + "[cluster]\nstore = 's3://bucket/work/'\nparallelism = 7\nslurm.options = ['-p', 'batch']")
+	testenv.Must(t, err)
+	c := jobs[0].Cluster
+	if c.Store.Abs() != "s3://bucket/work" || c.Parallelism != 7 || !slices.Equal(c.Slurm.Options, []string{"-p", "batch"}) {
+		t.Errorf("got %+v", c)
+	}
+	testenv.Must(t, c.Check("slurm"))
+	testenv.WantError(t, c.Check("kubernetes"), "needs an image")
 }

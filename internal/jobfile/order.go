@@ -2,7 +2,6 @@ package jobfile
 
 import (
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -37,8 +36,8 @@ func (j *Job) Feeds(path Path) bool {
 		return false
 	}
 	// The path takes a part file if it matches that or a folder above it.
-	rel, _ := filepath.Rel(base, filepath.Join(output, "part-00000"+j.Style.Suffix()))
-	names := strings.Split(filepath.ToSlash(rel), "/")
+	rel, _ := below(output+"/part-00000"+j.Style.Suffix(), base)
+	names := strings.Split(rel, "/")
 	for i, name := range names {
 		if Hidden(name) && !slices.Contains(strings.Split(pattern, "/"), name) {
 			return false

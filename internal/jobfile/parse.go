@@ -90,6 +90,12 @@ func (p *parser) jobs(top map[string]any) ([]Job, error) {
 	}
 
 	base := defaultJob(p.dir)
+	base.Cluster.Parallelism = DefaultParallelism
+	if value, ok := top["cluster"]; ok {
+		if err := p.cluster(&base.Cluster, value); err != nil {
+			return nil, err
+		}
+	}
 	p.defaults, _ = top["defaults"].(map[string]any)
 	if value, ok := top["defaults"]; ok {
 		if err := p.apply(&base, table{name: "defaults"}, value); err != nil {
@@ -128,14 +134,12 @@ func (p *parser) jobs(top map[string]any) ([]Job, error) {
 
 func checkTopLevel(key string) error {
 	switch {
-	case key == "job" || key == "defaults":
+	case key == "job" || key == "defaults" || key == "cluster":
 		return nil
-	case key == "cluster":
-		return notBuilt("[cluster]")
 	case settings[key] != nil:
 		return diag.New("%s stands outside any job", key).Fix("Put it under [[job]] or [defaults].")
 	}
-	return unknownKey(key, []string{"job", "defaults"})
+	return unknownKey(key, []string{"job", "defaults", "cluster"})
 }
 
 // job applies one [[job]] to the defaults, and checks that it is complete.

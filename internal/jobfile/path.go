@@ -8,6 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/mrhost/mrhost/internal/diag"
+	"github.com/mrhost/mrhost/internal/s3/s3url"
 )
 
 // A Path is a path as the user typed it, and the folder that it starts from.
@@ -21,11 +22,16 @@ func NewPath(dir, text string) (Path, error) {
 	switch {
 	case text == "":
 		return Path{}, diag.New("a path cannot be empty")
-	case strings.HasPrefix(text, "s3://"):
-		return Path{}, notBuilt("%q as a path", text).Fix("Name a local file or folder.")
+	case s3url.Is(text):
+		if _, err := s3url.Parse(text); err != nil {
+			return Path{}, err
+		}
 	}
 	return Path{dir, text}, nil
 }
+
+// IsS3 reports whether the path is an s3:// URL.
+func (p Path) IsS3() bool { return s3url.Is(p.Text) }
 
 // Stdio is the path of standard input or output.
 const Stdio = "-"
@@ -33,8 +39,12 @@ const Stdio = "-"
 // IsStdio reports whether the path stands for standard input or output.
 func (p Path) IsStdio() bool { return p.Text == Stdio }
 
-// Abs returns the path, absolute and clean.
+// Abs returns the path, absolute and clean. A URL only loses the slashes at its
+// end, since any other text can be a key.
 func (p Path) Abs() string {
+	if p.IsS3() {
+		return strings.TrimRight(p.Text, "/")
+	}
 	if filepath.IsAbs(p.Text) {
 		return filepath.Clean(p.Text)
 	}
@@ -46,6 +56,9 @@ func (p Path) Abs() string {
 func (p Path) Glob() (base, pattern string) {
 	if !strings.ContainsAny(p.Text, "*?[{") {
 		return p.Abs(), ""
+	}
+	if p.IsS3() {
+		return doublestar.SplitPattern(p.Abs())
 	}
 	base, pattern = doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(p.Text)))
 	return Path{p.Dir, filepath.FromSlash(base)}.Abs(), pattern
@@ -64,10 +77,24 @@ func Folder(path string) (string, error) {
 	return filepath.EvalSymlinks(path)
 }
 
-// Within reports whether path is dir or lies below it. Both must be absolute.
+// Within reports whether path is dir or lies below it. Both must be absolute
+// paths or clean URLs.
 func Within(path, dir string) bool {
+	_, ok := below(path, dir)
+	return ok
+}
+
+// below returns the way from dir down to path, with slashes, if there is one.
+func below(path, dir string) (rel string, ok bool) {
+	if s3url.Is(path) || s3url.Is(dir) {
+		if path == dir {
+			return ".", true
+		}
+		rel, ok = strings.CutPrefix(path, dir+"/")
+		return rel, ok && s3url.Is(dir)
+	}
 	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
+	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
 }
 
 // Hidden reports whether folders and globs skip a file or folder of this name.

@@ -2,6 +2,7 @@ package jobfile
 
 import (
 	"fmt"
+	"slices"
 	"sort"
 	"strings"
 
@@ -48,6 +49,16 @@ func (s *source) at(err error, t table, key string) error {
 		return diag.From(err).In(s.name)
 	}
 	return s.atLine(diag.From(err), s.lineOf(found))
+}
+
+// atKey places err at the key that has the given full name, or else at the first
+// key within it.
+func (s *source) atKey(err error, name []string) error {
+	i := slices.IndexFunc(s.keys, func(k toml.Key) bool { return len(k) >= len(name) && slices.Equal(k[:len(name)], name) })
+	if i < 0 {
+		return diag.From(err).In(s.name)
+	}
+	return s.atLine(diag.From(err), s.lineOf(i))
 }
 
 // lineOf returns the line of the statement that holds the n-th key.
