@@ -11,6 +11,7 @@ import (
 type fixed struct {
 	*Reader
 	scanner
+	next int64 // the offset of the next record; the scanner lags after a bad one
 }
 
 func (r *Reader) openFixed() (cutter, error) {
@@ -23,27 +24,30 @@ func (r *Reader) openFixed() (cutter, error) {
 		from = (r.opts.Start/size + 1) * size
 	}
 	stream, err := r.open(from)
-	return &fixed{r, newScanner(stream, from, r.src.size-from, "")}, err
+	return &fixed{r, newScanner(stream, from, r.src.size-from, ""), from}, err
 }
 
-func (f *fixed) offset() (int64, error) { return f.position(), nil }
+func (f *fixed) offset() (int64, error) { return f.next, nil }
 
 func (f *fixed) cut() (bool, error) {
+	if err := f.discard(f.next); err != nil {
+		return false, err
+	}
 	size := f.opts.RecordSize
-	record, err := f.peek(min(size, f.opts.MaxRecord+1))
+	f.next += int64(size)
+	record, err := f.peek(min(size, max(f.opts.MaxRecord+1, maxBadText)))
 	switch {
 	case err != nil:
 		return false, err
 	case len(record) == 0:
 		return false, io.EOF
 	case len(record) > f.opts.MaxRecord:
-		return false, f.tooLong(record)
+		return false, f.reject(record, f.tooLong(record))
 	case len(record) < size:
-		return false, f.bad(record, "the last record has only %d of its %d bytes", len(record), size).
-			Fix("Check record_size, which counts any line end too, and that the file is whole.")
+		return false, f.reject(record, f.describe(record, "the last record has only %d of its %d bytes", len(record), size).
+			Fix("Check record_size, which counts any line end too, and that the file is whole."))
 	}
 	f.value = record
-	f.pos += size
 	return true, nil
 }
 
@@ -67,13 +71,14 @@ func (w *whole) offset() (int64, error) {
 }
 
 func (w *whole) cut() (_ bool, err error) {
-	if w.value, err = w.peek(w.opts.MaxRecord + 1); err != nil {
+	w.done = true
+	if w.value, err = w.peek(max(w.opts.MaxRecord+1, maxBadText)); err != nil {
 		return false, err
 	}
 	if len(w.value) > w.opts.MaxRecord {
-		return false, w.tooLong(w.value)
+		return false, w.reject(w.value, w.tooLong(w.value))
 	}
-	w.key, w.done = []byte(w.src.name), true
+	w.key = []byte(w.src.name)
 	return true, nil
 }
 
@@ -100,7 +105,7 @@ func (p *pairs) offset() (int64, error) { return p.file.Offset() }
 
 func (p *pairs) cut() (_ bool, err error) {
 	if p.key, p.value, err = p.file.Read(p.opts.MaxRecord); errors.Is(err, pairfile.ErrTooLong) {
-		return false, p.tooLong(nil)
+		return false, p.reject(p.value, p.tooLong(p.value))
 	}
 	return err == nil, err
 }

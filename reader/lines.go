@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 
+	"github.com/mrhost/mrhost/internal/diag"
 	"github.com/mrhost/mrhost/internal/keys"
 )
 
@@ -25,13 +26,15 @@ func (r *Reader) openLines() (cutter, error) {
 }
 
 func (l lines) cut() (bool, error) {
-	line, err := l.next(l.opts.MaxRecord)
-	if err != nil {
-		if errors.Is(err, errTooLong) {
-			err = l.tooLong(line).Fix("Raise max_record, or set record_separator if records do not end at line breaks.")
-		}
+	line, size, err := l.look(l.opts.MaxRecord)
+	if errors.Is(err, errTooLong) {
+		return false, l.rejectLine(func(start []byte) *diag.Error {
+			return l.tooLong(start).Fix("Raise max_record, or set record_separator if records do not end at line breaks.")
+		})
+	} else if err != nil {
 		return false, err
 	}
+	l.pos += size
 	if err := l.checkDecoded(line); err != nil {
 		return false, err
 	}

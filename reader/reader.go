@@ -10,9 +10,8 @@
 //	... a a a a \n b b b \n c c c c c c c \n d d d ...
 //	               ^------- this range ---^
 //
-// Ranges that tile a file yield just the records of one sequential read. If that
-// read would fail, so does the range with the first bad record; what later ranges
-// yield is then not defined.
+// Ranges that tile a file yield just the records of one sequential read, each
+// once: the good ones, and the bad ones that [Reader.Skip] steps over.
 package reader
 
 import (
@@ -88,6 +87,7 @@ type Reader struct {
 	mark       int64
 	warning    error
 	err        error // io.EOF after the last record
+	skippable  bool  // whether err is only the fault of the current record
 }
 
 // A cutter cuts one format into records. It starts at a record at or before the
@@ -96,7 +96,8 @@ type cutter interface {
 	// offset returns the mark of the next record. It may return io.EOF.
 	offset() (int64, error)
 	// cut consumes that record, and sets the reader's key and value unless it is
-	// one to leave out. It may return io.EOF.
+	// one to leave out. It may return io.EOF. Of a bad record it may leave the
+	// rest for offset to consume, so that a caller who gives up does not wait.
 	cut() (keep bool, err error)
 }
 
@@ -155,7 +156,7 @@ func (r *Reader) open(offset int64) (stream io.Reader, err error) {
 }
 
 // Next advances to the next record. It returns false at the end of the range
-// or at an error, and from then on.
+// or at an error, and from then on unless [Reader.Skip] clears the error.
 func (r *Reader) Next() bool {
 	for keep := false; r.err == nil; {
 		if r.mark, r.err = r.cutter.offset(); r.err != nil {
@@ -165,15 +166,43 @@ func (r *Reader) Next() bool {
 			r.err = io.EOF
 			break
 		}
-		if keep, r.err = r.cutter.cut(); keep && (r.mark > r.opts.Start || r.opts.Start == 0) {
+		keep, r.err = r.cutter.cut()
+		if r.mark <= r.opts.Start && r.opts.Start > 0 {
+			r.Skip() // good or bad, the record is an earlier range's
+		} else if keep {
 			return true
 		}
 	}
 	return false
 }
 
-// bad returns the error for the current record, which starts with text.
-func (r *Reader) bad(text []byte, format string, args ...any) *diag.Error {
+// Skip steps over the bad record at which Next stopped, so that Next goes on. A
+// record is bad if it is malformed, does not decode, or is over MaxRecord. Of a
+// row of CSV that is malformed, short or too long, only the first line is dropped.
+//
+// From the failure until the next call of Next, Mark is the bad record's, and
+// Value is its raw text, cut to 64 KiB.
+//
+// After any other error, or none, Skip returns false and changes nothing.
+func (r *Reader) Skip() bool {
+	if !r.skippable {
+		return false
+	}
+	r.err, r.skippable = nil, false
+	return true
+}
+
+// maxBadText is how much of a bad record a reader hands out.
+const maxBadText = 64 << 10
+
+// reject makes the current record a bad one, which starts with text, and returns e.
+func (r *Reader) reject(text []byte, e *diag.Error) error {
+	r.key, r.value, r.skippable = nil, text[:min(len(text), maxBadText)], true
+	return e
+}
+
+// describe returns a message about the current record, which starts with text.
+func (r *Reader) describe(text []byte, format string, args ...any) *diag.Error {
 	e := diag.New(format, args...).At(diag.Offset(r.src.name, r.mark))
 	if len(text) > 0 {
 		e = e.Note("record", diag.Excerpt(text))
@@ -182,7 +211,7 @@ func (r *Reader) bad(text []byte, format string, args ...any) *diag.Error {
 }
 
 func (r *Reader) tooLong(start []byte) *diag.Error {
-	return r.bad(start[:min(len(start), diag.ExcerptSize)], "the record is longer than max_record (%s)", diag.Size(int64(r.opts.MaxRecord))).
+	return r.describe(start[:min(len(start), diag.ExcerptSize)], "the record is longer than max_record (%s)", diag.Size(int64(r.opts.MaxRecord))).
 		Fix("Raise max_record.")
 }
 

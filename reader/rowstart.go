@@ -1,7 +1,6 @@
 package reader
 
 import (
-	"bytes"
 	"errors"
 	"io"
 )
@@ -11,11 +10,10 @@ import (
 //
 // A line of CSV starts either a new row, or inside a quoted cell. Nothing nearby
 // need tell which, and counting quotes fails because one in mid-cell is data. So
-// follow both readings from a line before the range. Soon one of them breaks the
-// rules, or both arrive at the same row. If neither happens, begin further back.
-//
-// The true reading breaks the rules only at a bad row. That row starts before
-// the range, so an earlier range reports it.
+// follow both readings from a line before the range. Mostly the quoted cell does
+// not lead to a good end of its row. That rules it out, since only a good row
+// takes more than one line. Or else both readings soon arrive at the same row.
+// If neither happens, begin further back.
 func (c *csv) rowStart(first int64) (int64, error) {
 	for back := int64(64); c.opts.Start-back > first; back *= 8 {
 		if start, err := c.settle(c.opts.Start - back); start >= 0 || err != nil {
@@ -28,80 +26,65 @@ func (c *csv) rowStart(first int64) (int64, error) {
 // settle follows both readings of the first line after an offset, and returns -1
 // if they still differ at the start of the range.
 func (c *csv) settle(offset int64) (int64, error) {
-	scan := func(from int64) *scanner {
-		return new(newScanner(c.src.from(from), from, c.opts.Start-from, ""))
-	}
-	outside := scan(offset)
-	switch err := outside.skip(c.opts.Start); {
-	case errors.Is(err, io.EOF), err == nil && outside.position() > c.opts.Start:
+	behind := c.scout(offset)
+	switch err := behind.skip(c.opts.Start); {
+	case errors.Is(err, io.EOF), err == nil && behind.position() > c.opts.Start:
 		return -1, nil // no line starts before the range
 	case err != nil:
 		return -1, err
 	}
 
-	behind, ahead := scan(outside.position()), outside
-	for state := inQuotes; ; state = cellStart {
-		if valid, err := behind.skipRow(state, c.delimiter, c.opts.MaxRecord); !valid {
-			return ahead.position(), err
+	ahead := c.scout(behind.position())
+	if good, err := ahead.passTail(); !good {
+		return behind.position(), err
+	}
+	for behind.position() != ahead.position() {
+		if behind.position() > c.opts.Start {
+			return -1, nil
+		}
+		if err := behind.passRow(); err != nil {
+			return -1, err
 		}
 		if behind.position() > ahead.position() {
 			behind, ahead = ahead, behind
 		}
-		switch {
-		case behind.position() == ahead.position():
-			return behind.position(), nil
-		case behind.position() > c.opts.Start:
-			return -1, nil
-		}
 	}
+	return behind.position(), nil
 }
 
-// A rowState is a place in a row, as far as finding its end needs to know.
-type rowState int
+// scout returns a second cutter of the file, which starts at an offset.
+func (c *csv) scout(offset int64) *csv {
+	r := &Reader{src: c.src, opts: c.opts}
+	return &csv{layout: c.layout, text: &text{Reader: r, scanner: newScanner(c.src.from(offset), offset, c.opts.Start-offset, "")}}
+}
 
-const (
-	cellStart rowState = iota
-	inPlainCell
-	inQuotes
-	afterQuote // which closes the cell, unless another follows
-)
-
-// skipRow consumes the rest of a row in constant memory, and reports whether it
-// is valid. It must agree with row.parse.
-func (s *scanner) skipRow(state rowState, delimiter byte, limit int) (valid bool, err error) {
-	for end := s.position() + int64(limit); s.position() <= end; {
-		if s.pos == len(s.buf) {
-			if s.eof {
-				return state != inQuotes, nil
-			}
-			if err := s.refill(); err != nil {
-				return false, err
-			}
-			continue
-		}
-		if state == inQuotes {
-			i := bytes.IndexByte(s.buf[s.pos:], '"')
-			if s.pos += i + 1; i < 0 {
-				s.pos = len(s.buf)
-			} else {
-				state = afterQuote
-			}
-			continue
-		}
-		switch b := s.buf[s.pos]; {
-		case b == '\n' || b == '\r':
-			err := s.skip(s.position() + 1)
-			return err == nil, err
-		case b == delimiter:
-			state = cellStart
-		case b == '"' && state != inPlainCell:
-			state = inQuotes
-		case state == afterQuote:
-			return false, nil
-		default:
-			state = inPlainCell
-		}
-		s.pos++
+// passRow consumes a row, good or bad, as reading would. It may stop inside a bad
+// line, once it is past the end of the range or at the end of the file.
+func (c *csv) passRow() error {
+	if _, c.err = c.cut(); c.Skip() {
+		_, c.err = c.offset()
 	}
-	return false, nil
+	return c.Err()
+}
+
+// passTail consumes the rest of a row from inside a quoted cell, in constant
+// memory, and reports whether that row may be a good one.
+func (c *csv) passTail() (good bool, err error) {
+	tail, last := rowTail{offset: c.position()}, c.position()+int64(c.opts.MaxRecord)
+	for {
+		tail.follow(c.buf[c.pos:], c.delimiter)
+		c.pos = int(tail.offset - c.base)
+		switch {
+		case tail.state == broken, tail.offset > last:
+			return false, nil
+		case tail.state == ended:
+			err := c.skip(tail.offset + 1)
+			return err == nil, err
+		case c.eof:
+			return tail.state != inQuotes, nil
+		}
+		if err := c.refill(); err != nil {
+			return false, err
+		}
+	}
 }

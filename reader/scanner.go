@@ -40,27 +40,38 @@ func newScanner(stream io.Reader, offset, sizeHint int64, separator string) scan
 // position returns the place in the file of the first byte not consumed.
 func (s *scanner) position() int64 { return s.base + int64(s.pos) }
 
-// next returns the next record, or io.EOF. If the record is longer than limit,
-// it returns the record's start and errTooLong, having held little more than
-// limit bytes.
-func (s *scanner) next(limit int) ([]byte, error) {
+// look returns the next record and its size with its separator, or io.EOF. It
+// consumes nothing. If the record is longer than limit, it returns the record's
+// start and errTooLong, having held not much more than limit bytes.
+func (s *scanner) look(limit int) (record []byte, size int, err error) {
 	for searched := 0; ; {
 		at, size := s.find(s.pos + searched)
 		record := s.buf[s.pos:at]
 		switch {
 		case len(record) > limit:
-			return record, errTooLong
+			return record, 0, errTooLong
 		case size > 0 || s.eof && len(record) > 0:
-			s.pos = at + size
-			return record, nil
+			return record, len(record) + size, nil
 		case s.eof:
-			return nil, io.EOF
+			return nil, 0, io.EOF
 		}
 		searched = len(record)
 		if err := s.fill(limit); err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 	}
+}
+
+// discard consumes the stream up to an offset or to its end, in constant memory.
+func (s *scanner) discard(offset int64) error {
+	for offset > s.base+int64(len(s.buf)) && !s.eof {
+		s.pos = len(s.buf)
+		if err := s.refill(); err != nil {
+			return err
+		}
+	}
+	s.pos = int(min(offset-s.base, int64(len(s.buf))))
+	return nil
 }
 
 // skip consumes the stream up to the end of the next separator, in constant
@@ -142,16 +153,19 @@ func (s *scanner) refill() error {
 	return s.fill(maxBuffer)
 }
 
-// fill drops the consumed bytes and reads more. A full buffer grows, but no
-// further than a record of limit bytes needs.
+// fill drops the consumed bytes and reads more. A buffer that stays nearly full
+// grows, to a quarter more than a record of limit bytes needs. That slack pays
+// for moving what is kept, when each bad row of CSV looks a limit ahead.
 func (s *scanner) fill(limit int) error {
 	kept := s.buf[s.pos:]
-	if len(kept) == cap(s.buf) {
-		size := 2 * len(kept)
+	if len(kept) > cap(s.buf)-cap(s.buf)/8 {
+		size := 2 * cap(s.buf)
 		if size >= limit {
-			size = limit + len(s.separator) + minBuffer
+			size = limit + limit/4 + len(s.separator) + minBuffer
 		}
-		s.buf = make([]byte, 0, size)
+		if size > cap(s.buf) {
+			s.buf = make([]byte, 0, size)
+		}
 	}
 	if s.pos > 0 || len(s.buf) == 0 {
 		s.buf = append(s.buf[:0], kept...)

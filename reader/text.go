@@ -2,12 +2,15 @@ package reader
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/mrhost/mrhost/internal/diag"
 )
 
 var utf8Mark = []byte("\ufeff")
@@ -37,6 +40,7 @@ type text struct {
 	scanner
 	markSize int64 // the length of the byte order mark that the scanner skipped
 	strict   bool  // whether U+FFFD can only stand for bytes that would not decode
+	inLine   bool  // whether the rest of a bad line is yet to be consumed
 }
 
 // openText returns the text from an offset on, which must be 0 if it is decoded.
@@ -72,6 +76,12 @@ func (r *Reader) openText(offset int64, separator string) (*text, error) {
 }
 
 func (t *text) offset() (int64, error) {
+	if t.inLine {
+		t.inLine = false
+		if err := t.skip(t.opts.End); err != nil {
+			return 0, err
+		}
+	}
 	if offset := t.position(); offset != t.markSize {
 		return offset, nil
 	}
@@ -80,10 +90,22 @@ func (t *text) offset() (int64, error) {
 
 var replacement = []byte("\ufffd")
 
-// checkDecoded fails a record in which the decoder replaced bytes.
+// checkDecoded rejects a consumed record in which the decoder replaced bytes.
 func (t *text) checkDecoded(record []byte) error {
 	if t.strict && bytes.Contains(record, replacement) {
-		return t.bad(record, "the record is not valid %s", t.opts.Encoding).Fix("Set encoding to the one that the file was saved in.")
+		return t.reject(record, t.describe(record, "the record is not valid %s", t.opts.Encoding).
+			Fix("Set encoding to the one that the file was saved in."))
 	}
 	return nil
+}
+
+// rejectLine rejects the line that is next, with the error that explain gives for
+// its start. How much of it that is does not depend on what the buffer held.
+func (t *text) rejectLine(explain func(start []byte) *diag.Error) error {
+	line, _, err := t.look(maxBadText)
+	if err != nil && !errors.Is(err, errTooLong) {
+		return err
+	}
+	line, t.inLine = line[:min(len(line), maxBadText)], true
+	return t.reject(line, explain(line))
 }

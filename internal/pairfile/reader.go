@@ -1,6 +1,7 @@
 package pairfile
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -23,6 +24,7 @@ type Reader struct {
 	first   int
 	last    bool
 	joined  []byte // a piece that lay across blocks
+	unread  int    // what is left of a pair that was too long
 }
 
 // NewReader returns a reader of a stream that starts at the given offset of the
@@ -48,26 +50,43 @@ func (r *Reader) Enter(end int64) error {
 
 // Offset returns the offset of the next pair, or io.EOF.
 func (r *Reader) Offset() (int64, error) {
-	for len(r.payload) == 0 {
-		if r.last {
-			return 0, io.EOF
-		}
-		if err := r.readBlock(); err != nil {
+	for r.unread > 0 {
+		piece, err := r.take(min(r.unread, blockSize))
+		if err != nil {
 			return 0, err
 		}
+		r.unread -= len(piece)
 	}
-	return r.next - int64(len(r.payload)), nil
+	err := r.fill()
+	return r.next - int64(len(r.payload)), err
+}
+
+// fill reads on until there is some payload, or returns io.EOF.
+func (r *Reader) fill() error {
+	for len(r.payload) == 0 {
+		if r.last {
+			return io.EOF
+		}
+		if err := r.readBlock(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Read returns the pair at Offset, which is good until the next call of either.
+// With [ErrTooLong], value has the first 64 KiB of the key and the value together,
+// and Offset steps over the rest.
 func (r *Reader) Read(limit int) (key, value []byte, err error) {
 	header, err := r.take(abi.PairHeaderSize)
 	if err != nil {
 		return nil, nil, err
 	}
 	keyLen, valueLen := int(binary.LittleEndian.Uint32(header)), int(binary.LittleEndian.Uint32(header[4:]))
-	if keyLen+valueLen > limit {
-		return nil, nil, ErrTooLong
+	if size := keyLen + valueLen; size > limit {
+		start, err := r.take(min(size, blockSize))
+		r.unread = size - len(start)
+		return nil, start, cmp.Or(err, ErrTooLong)
 	}
 	pair, err := r.take(keyLen + valueLen)
 	if err != nil {
@@ -82,7 +101,7 @@ func (r *Reader) take(n int) (piece []byte, err error) {
 		return piece, nil
 	}
 	for r.joined = r.joined[:0]; len(r.joined) < n; {
-		if _, err := r.Offset(); errors.Is(err, io.EOF) {
+		if err := r.fill(); errors.Is(err, io.EOF) {
 			return nil, r.damaged(r.next, "it ends inside a pair")
 		} else if err != nil {
 			return nil, err
