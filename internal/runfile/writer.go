@@ -3,7 +3,6 @@ package runfile
 import (
 	"encoding/binary"
 	"errors"
-	"io"
 
 	"github.com/mrhost/mrhost/abi"
 	"github.com/mrhost/mrhost/internal/store"
@@ -15,7 +14,7 @@ const writeSize = 256 << 10
 // A Writer writes runs to one file. Its first error sticks.
 type Writer struct {
 	name string
-	file io.WriteCloser
+	file *store.DraftWriter
 	err  error
 
 	buf     []byte // what is not written yet
@@ -33,7 +32,7 @@ func Create(st store.Store, name string, partitions int) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Writer{name: name, file: file, segments: make([]segment, partitions)}, nil
+	return &Writer{name: name, file: store.NewDraftWriter(name, file), segments: make([]segment, partitions)}, nil
 }
 
 // Add appends a pair to the open run. Pairs must come in the order of their
@@ -117,3 +116,6 @@ func (w *Writer) Close() error {
 	w.advance(1)
 	return errors.Join(w.err, w.file.Close())
 }
+
+// Draft describes the closed file.
+func (w *Writer) Draft() store.Draft { return w.file.Draft() }
