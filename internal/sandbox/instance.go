@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -38,7 +39,7 @@ type Host interface {
 type Config struct {
 	Host   Host
 	Log    io.Writer // gets the lines of the log import
-	Memory int64     // the limit of the linear memory, in bytes
+	Memory int64     // the limit of the linear memory and the tables together, in bytes
 	Start  time.Time // what the clock shows at first
 	Seed   string    // of the random bytes
 
@@ -51,6 +52,11 @@ type Config struct {
 	Env    map[string]string
 	Files  map[string]string // host folders to read, by their path in the guest
 	Script string            // for QuickJS: the path in the guest of the script to run
+
+	// Terse leaves source lines out of a Crash's Stack. To find them, wazero goes
+	// through a module's DWARF for each frame at every trap, fail and exit, which
+	// takes milliseconds. The first terse run loads the module's code a second time.
+	Terse bool
 }
 
 // A Crash is an end that is the guest's own fault.
@@ -83,9 +89,16 @@ const pageSize = 64 << 10
 // Run runs _start in a fresh instance. If the guest ends with a trap, a call of
 // fail or an exit status other than 0, the error is a *[Crash].
 func (m *Module) Run(config Config) error {
-	limit := min(config.Memory, 1<<32) &^ (pageSize - 1)
-	if pages := m.compiled.ExportedMemories()["memory"].Min(); limit == 0 || int64(pages)*pageSize > limit {
-		return &Crash{Reason: fmt.Sprintf("it starts with %d KiB", pages*(pageSize>>10)), OutOfMemory: true}
+	if config.Terse && m.image.hasDWARF {
+		terse, err := m.withoutDWARF()
+		if err != nil {
+			return err
+		}
+		m = terse
+	}
+	limit := min(config.Memory-m.image.tableBytes, 1<<32) &^ (pageSize - 1)
+	if initial := int64(m.compiled.ExportedMemories()["memory"].Min()) * pageSize; limit <= 0 || initial > limit {
+		return &Crash{Reason: fmt.Sprintf("it starts with %d KiB", (initial+m.image.tableBytes+1023)>>10), OutOfMemory: true}
 	}
 	reserved, err := offheap.Alloc(int(limit))
 	if err != nil {
@@ -197,7 +210,13 @@ func (c *clock) wall() (sec int64, nsec int32) {
 	return now.Unix(), int32(now.Nanosecond())
 }
 
+// maxSleep is how far all sleeps together can move a clock. Nanoseconds since 1970
+// overflow in 2262.
+const maxSleep = 200 * 365 * 24 * time.Hour
+
 // sleep returns at once. It must move the clock, or a Go guest would spin.
 func (c *clock) sleep(ns int64) {
-	c.elapsed += time.Duration(max(0, ns))
+	if ns < math.MaxInt64 { // which is how wazero ends a poll that has no timeout
+		c.elapsed += max(0, min(time.Duration(ns), maxSleep-c.elapsed))
+	}
 }

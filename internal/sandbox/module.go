@@ -1,8 +1,9 @@
 // Package sandbox compiles and runs WebAssembly modules. It is the only
 // importer of wazero.
 //
-// A guest gets the imports of mrhost_v1 and WASI preview 1, with no files, no
-// network, no environment, virtual clocks and seeded random bytes.
+// A guest gets the imports of mrhost_v1 and WASI preview 1, with no network, no
+// files but folders to read, virtual clocks and seeded random bytes. docs/sandbox.md
+// has the promises and the limits.
 //
 // Nothing here can stop a running guest: wazero's way to do so makes guests
 // several times slower. Package worker kills the process instead.
@@ -15,10 +16,10 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"sync"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/experimental"
-	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
 	"github.com/mrhost/mrhost/internal/version"
 )
@@ -30,6 +31,11 @@ type Module struct {
 	cache    wazero.CompilationCache
 	compiled wazero.CompiledModule
 	kind     Kind
+
+	image    image // with its wasm only if it has DWARF
+	cacheDir string
+	mu       sync.Mutex
+	terse    *Module // the same code without DWARF, once a run has needed it
 }
 
 // A Kind is the way in which a module gets its records and gives its pairs.
@@ -68,9 +74,29 @@ func Compile(wasm []byte, cacheDir string) (*Module, error) {
 	if err := checkHeader(wasm); err != nil {
 		return nil, err
 	}
-	m, err := compile(wasm, cacheDir)
+	img, err := newImage(wasm)
+	if err != nil {
+		return nil, invalid(err)
+	}
+	return load(img, cacheDir)
+}
+
+// withoutDWARF returns m's twin for terse runs. It finds m's code in the cache.
+func (m *Module) withoutDWARF() (_ *Module, err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.terse == nil {
+		img := m.image
+		img.hasDWARF = false
+		m.terse, err = load(img, m.cacheDir)
+	}
+	return m.terse, err
+}
+
+func load(img image, cacheDir string) (*Module, error) {
+	m, err := compile(img, cacheDir)
 	if err != nil && os.RemoveAll(cacheDir) == nil {
-		m, err = compile(wasm, cacheDir) // in case the cache was to blame
+		m, err = compile(img, cacheDir) // in case the cache was to blame
 	}
 	if err != nil {
 		return nil, err
@@ -86,32 +112,38 @@ func Compile(wasm []byte, cacheDir string) (*Module, error) {
 	return m, nil
 }
 
-func compile(wasm []byte, cacheDir string) (_ *Module, err error) {
+func compile(img image, cacheDir string) (_ *Module, err error) {
 	ctx := experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
-	m := new(Module)
+	m := &Module{image: img, cacheDir: cacheDir}
+	if !img.hasDWARF {
+		m.image.wasm = nil
+	}
 	if m.cache, err = wazero.NewCompilationCacheWithDir(cacheDir); err != nil {
 		return nil, err
 	}
-	m.runtime = wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().WithCompilationCache(m.cache))
+	m.runtime = wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().WithCompilationCache(m.cache).WithDebugInfoEnabled(img.hasDWARF))
 	defer func() {
 		if err != nil {
 			_ = m.Close() // the first error says it all
 		}
 	}()
-	if _, err := wasi_snapshot_preview1.Instantiate(ctx, m.runtime); err != nil {
+	if err := instantiateWASI(ctx, m.runtime); err != nil {
 		return nil, err
 	}
 	if err := instantiateImports(ctx, m.runtime); err != nil {
 		return nil, err
 	}
-	if m.compiled, err = m.runtime.CompileModule(ctx, wasm); err != nil {
+	if m.compiled, err = m.runtime.CompileModule(ctx, img.wasm); err != nil {
 		return nil, invalid(err)
 	}
 	return m, nil
 }
 
 // Close frees the module's code. No instance may be running.
-func (m *Module) Close() error {
+func (m *Module) Close() (err error) {
+	if m.terse != nil {
+		err = m.terse.Close()
+	}
 	ctx := context.Background()
-	return errors.Join(m.runtime.Close(ctx), m.cache.Close(ctx))
+	return errors.Join(err, m.runtime.Close(ctx), m.cache.Close(ctx))
 }

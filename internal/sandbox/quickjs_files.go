@@ -70,10 +70,10 @@ func (m mounts) find(name string) (folder fs.FS, rest string) {
 	name = path.Join("/", name)
 	folder, rest = noFiles{}, "."
 	longest := 0
-	for guest, root := range m {
+	for guest, mounted := range m.folders {
 		prefix := strings.TrimSuffix(path.Join("/", guest), "/") + "/"
 		if within, ok := strings.CutPrefix(name+"/", prefix); ok && len(prefix) > longest {
-			folder, rest, longest = root.FS(), path.Clean(within), len(prefix)
+			folder, rest, longest = mounted, path.Clean(within), len(prefix)
 		}
 	}
 	return folder, rest

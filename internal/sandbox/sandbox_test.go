@@ -1,7 +1,6 @@
 package sandbox_test
 
 import (
-	"encoding/binary"
 	"io"
 	"os"
 	"path/filepath"
@@ -24,7 +23,6 @@ type module struct {
 var emitter = module{from: "mrhost_v1", name: "emit", params: 2, start: "_start", memory: "memory"}
 
 func (m module) encode() []byte {
-	vector := func(s string) string { return string(binary.AppendUvarint(nil, uint64(len(s)))) + s }
 	return []byte("\x00asm\x01\x00\x00\x00" +
 		"\x01" + vector("\x02\x60\x00\x00\x60"+vector(strings.Repeat("\x7f", m.params))+"\x00") +
 		"\x02" + vector("\x01"+vector(m.from)+vector(m.name)+"\x00\x01") +

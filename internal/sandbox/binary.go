@@ -1,0 +1,155 @@
+package sandbox
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+)
+
+// wazero gets each module with two sections rewritten, so this file knows a
+// little of the binary format. Numbers are LEB128:
+//
+//	module:   | magic u32 | version u32 | section | section | ...
+//	section:  | id u8 | size | content |
+//
+// The content of most sections is a count, and that many entries.
+const (
+	headerSize = 8
+
+	customSection    = 0
+	tableSection     = 4
+	startSection     = 8
+	codeSection      = 10
+	dataSection      = 11
+	dataCountSection = 12
+)
+
+// maxLocals is the most local variables of a function, as in browsers.
+const maxLocals = 50_000
+
+// An image is a module as wazero gets it.
+type image struct {
+	wasm       []byte
+	tableBytes int64 // the most that its tables can take
+	hasDWARF   bool
+}
+
+// newImage bounds a module's tables and joins its data. It also refuses counts
+// for which wazero would allocate gigabytes before it looked at the entries.
+func newImage(wasm []byte) (image, error) {
+	if len(wasm) < headerSize {
+		return image{}, errMalformed
+	}
+	img := image{wasm: append(make([]byte, 0, len(wasm)+len(wasm)/4), wasm[:headerSize]...)}
+	numbersData := false // whether code may name a data segment by its number
+	for module := (decoder{rest: wasm[headerSize:]}); len(module.rest) > 0; {
+		id, content := module.byte(), module.bytes()
+		section := decoder{rest: content, err: module.err}
+		switch id {
+		case customSection:
+			img.hasDWARF = strings.HasPrefix(string(section.bytes()), ".debug_") || img.hasDWARF
+		case tableSection:
+			content, img.tableBytes = boundTables(&section)
+		case startSection:
+		case codeSection:
+			checkLocals(&section)
+		case dataCountSection:
+			numbersData = true
+		case dataSection:
+			if joined, ok := joinData(&section); ok && !numbersData {
+				content = joined
+			}
+		default:
+			section.count()
+		}
+		if section.err != nil {
+			return image{}, fmt.Errorf("section %d: %w", id, section.err)
+		}
+		img.wasm = appendBytes(append(img.wasm, id), content)
+	}
+	return img, nil
+}
+
+func checkLocals(code *decoder) {
+	for range code.count() {
+		body, locals := decoder{rest: code.bytes()}, uint64(0)
+		for range body.count() {
+			locals += body.number()
+			body.valueType()
+		}
+		if locals > maxLocals {
+			body.fail(fmt.Errorf("a function has over %d local variables", maxLocals))
+		}
+		if body.err != nil {
+			code.fail(body.err)
+		}
+	}
+}
+
+var errMalformed = errors.New("it is cut short or malformed")
+
+// A decoder reads the parts of a module. Its first error sticks, and from then on
+// it gives zeros.
+type decoder struct {
+	rest []byte
+	err  error
+}
+
+func (d *decoder) fail(err error) {
+	if d.rest = nil; d.err == nil {
+		d.err = err
+	}
+}
+
+func (d *decoder) byte() (b byte) {
+	if len(d.rest) == 0 {
+		d.fail(errMalformed)
+		return 0
+	}
+	b, d.rest = d.rest[0], d.rest[1:]
+	return b
+}
+
+// number reads a number of 32 bits.
+func (d *decoder) number() uint64 {
+	n, size := binary.Uvarint(d.rest)
+	if size <= 0 || n > math.MaxUint32 {
+		d.fail(errMalformed)
+		return 0
+	}
+	d.rest = d.rest[size:]
+	return n
+}
+
+// count reads the number of the entries or bytes that follow.
+func (d *decoder) count() int {
+	n := d.number()
+	if n > uint64(len(d.rest)) {
+		d.fail(errMalformed)
+		return 0
+	}
+	return int(n)
+}
+
+// bytes reads a length, and that many bytes.
+func (d *decoder) bytes() (b []byte) {
+	n := d.count()
+	b, d.rest = d.rest[:n], d.rest[n:]
+	return b
+}
+
+// valueType reads a type of WebAssembly 2.0. Later ones may take several bytes.
+func (d *decoder) valueType() byte {
+	const externref, funcref, v128 = 0x6f, 0x70, 0x7b
+	t := d.byte()
+	if t != externref && t != funcref && (t < v128 || t > i32) {
+		d.fail(fmt.Errorf("unknown type %#x", t))
+	}
+	return t
+}
+
+func appendBytes(dst, b []byte) []byte {
+	return append(binary.AppendUvarint(dst, uint64(len(b))), b...)
+}
