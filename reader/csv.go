@@ -15,6 +15,7 @@ type csv struct {
 	*text
 	layout
 	row    row
+	quick  quickRow
 	tail   rowTail // of the last row that went past its first line
 	picked []byte  // the wanted cells
 }

@@ -38,13 +38,37 @@ func (l lines) cut() (bool, error) {
 	if err := l.checkDecoded(line); err != nil {
 		return false, err
 	}
+	return l.take(line), nil
+}
+
+// cutQuickly takes a line that ends in LF or CRLF.
+func (l lines) cutQuickly() bool {
+	if l.strict || len(l.separator) > 0 {
+		return false
+	}
+	if l.cr < l.pos {
+		l.cr = l.index(l.pos, '\r')
+	}
+	text := l.buf[l.pos:min(l.cr+2, len(l.buf))]
+	lf := bytes.IndexByte(text, '\n')
+	size := min(lf, l.cr-l.pos)
+	if lf < 0 || size > l.opts.MaxRecord || l.position() > l.opts.End || !l.take(text[:size]) {
+		return false
+	}
+	l.mark = l.position()
+	l.pos += lf + 1
+	return true
+}
+
+// take sets the reader's key and value, and reports whether the line is a record.
+func (l lines) take(line []byte) bool {
 	switch l.value = line; l.opts.Format {
 	case KV:
 		l.key, l.value = keys.Cut(line, l.opts.KeyFields)
 	case JSONL:
-		return len(bytes.TrimLeft(line, " \t\r\n")) > 0, nil
+		return len(bytes.TrimLeft(line, " \t\r\n")) > 0
 	}
-	return true, nil
+	return true
 }
 
 // entryPoint returns an offset at or before start from which a scan finds the

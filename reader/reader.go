@@ -81,6 +81,7 @@ type Reader struct {
 	src     source
 	opts    Options
 	cutter  cutter
+	quick   quickCutter // the cutter, if it is one and has just cut a record of the range
 	release func()
 
 	key, value []byte
@@ -99,6 +100,13 @@ type cutter interface {
 	// one to leave out. It may return io.EOF. Of a bad record it may leave the
 	// rest for offset to consume, so that a caller who gives up does not wait.
 	cut() (keep bool, err error)
+}
+
+// A quickCutter also has a shortcut for the usual record, which lies whole in its
+// buffer and is good. It halves the time for a line or a row.
+type quickCutter interface {
+	// cutQuickly does the work of Next, or returns false and consumes nothing.
+	cutQuickly() bool
 }
 
 // Open returns a reader for the first size bytes of file. The name appears in
@@ -158,6 +166,12 @@ func (r *Reader) open(offset int64) (stream io.Reader, err error) {
 // Next advances to the next record. It returns false at the end of the range
 // or at an error, and from then on unless [Reader.Skip] clears the error.
 func (r *Reader) Next() bool {
+	return r.quick != nil && r.quick.cutQuickly() || r.next()
+}
+
+// next is Next for any record.
+func (r *Reader) next() bool {
+	r.quick = nil
 	for keep := false; r.err == nil; {
 		if r.mark, r.err = r.cutter.offset(); r.err != nil {
 			break
@@ -170,6 +184,7 @@ func (r *Reader) Next() bool {
 		if r.mark <= r.opts.Start && r.opts.Start > 0 {
 			r.Skip() // good or bad, the record is an earlier range's
 		} else if keep {
+			r.quick, _ = r.cutter.(quickCutter)
 			return true
 		}
 	}
@@ -238,7 +253,8 @@ func (r *Reader) Err() error {
 	return r.err
 }
 
-// Close releases the reader's decompressor. It leaves the file open.
+// Close ends the reader's decompressor, which may be reading ahead on a goroutine
+// of its own. It leaves the file open.
 func (r *Reader) Close() {
 	r.release()
 }

@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package reader
+
+func masks(block *[maskSize]byte, delimiter byte) (quotes, delimiters, lineEnds uint64) {
+	return portableMasks(block, delimiter)
+}
