@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -19,6 +20,9 @@ import (
 // zstdWindow bounds the memory that a .zst file can demand. It is the limit of
 // the zstd command too.
 const zstdWindow = 128 << 20
+
+// minAhead is the size of the smallest file that is worth a goroutine and its buffers.
+const minAhead = 256 << 10
 
 // A codec is a kind of compression. Each reads concatenated members as one.
 type codec struct {
@@ -78,7 +82,7 @@ func InnerSuffix(name string) string {
 
 // Decompress returns the content of the named file of size bytes, and a function
 // that releases the stream; that is never nil. A file that is not compressed
-// passes as it is.
+// passes as it is. Any other may be read by another goroutine until the release.
 func Decompress(name string, file io.Reader, size int64) (content io.Reader, release func(), err error) {
 	d := &decoder{codec: codecFor(name), file: name}
 	switch {
@@ -90,7 +94,12 @@ func Decompress(name string, file io.Reader, size int64) (content io.Reader, rel
 	if d.stream, release, err = d.decode(bufio.NewReaderSize(file, int(min(size, 128<<10)))); err != nil {
 		return nil, func() {}, d.explain(err)
 	}
-	return d, release, nil
+	if size < minAhead {
+		return d, release, nil
+	}
+	content, stop := readAhead(d)
+	closeDecoder := release
+	return content, sync.OnceFunc(func() { stop(); closeDecoder() }), nil
 }
 
 // A decoder is a decompressed stream whose errors say what is wrong with the
