@@ -38,9 +38,13 @@ func expand(entry jobfile.Path, skip ...string) ([]string, error) {
 		err = nil
 	}
 	if errors.Is(err, doublestar.ErrBadPattern) {
-		err = diag.New("the input %q is not a valid glob", entry.Text).Fix(`Close each [ and {, or put a \ before it.`)
+		err = badGlob(entry)
 	}
 	return t.files, err
+}
+
+func badGlob(entry jobfile.Path) error {
+	return diag.New("the input %q is not a valid glob", entry.Text).Fix(`Close each [ and {, or put a \ before it.`)
 }
 
 // A tree is the file system as folders and globs see it: links are followed,

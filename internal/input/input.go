@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/mrhost/mrhost/internal/diag"
 	"github.com/mrhost/mrhost/internal/jobfile"
@@ -19,7 +20,7 @@ import (
 // A File is one file of a job's input.
 type File struct {
 	Path   string // absolute, an s3:// URL, or jobfile.Stdio until standard input has been saved
-	Name   string // relative to the job file, with slashes
+	Name   string // relative to the job file, with slashes; or the URL
 	Size   int64
 	Stamp  string // changes when the content does: see [Stamp], or an ETag
 	Entry  int    // the entry of input that matched it
@@ -27,13 +28,16 @@ type File struct {
 }
 
 // List returns a job's files in input order: by entry, and then by name.
-// Folders and globs skip the job's output and the folder workDir.
-func List(_ context.Context, job *jobfile.Job, workDir string) ([]File, error) {
+// Folders and globs skip the job's output, workDir and the cluster's store.
+func List(ctx context.Context, job *jobfile.Job, workDir string) ([]File, error) {
 	l := lister{job: job, folders: map[string]*folder{}, entryOf: map[string]int{}}
 	l.output, _ = output.Resolve(job.Output.Abs())
-	l.workDir, _ = output.Resolve(workDir)
+	l.skip = []string{l.output, strings.TrimRight(workDir, "/")}
+	if store := job.Cluster.Store; store.Text != "" {
+		l.skip = append(l.skip, store.Abs())
+	}
 	for i, entry := range job.Input {
-		if err := l.addEntry(i, entry); err != nil {
+		if err := l.addEntry(ctx, i, entry); err != nil {
 			return nil, err
 		}
 	}
@@ -41,8 +45,9 @@ func List(_ context.Context, job *jobfile.Job, workDir string) ([]File, error) {
 }
 
 type lister struct {
-	job             *jobfile.Job
-	output, workDir string // with links resolved
+	job    *jobfile.Job
+	output string // with links resolved
+	skip   []string
 
 	files   []File
 	folders map[string]*folder
@@ -55,19 +60,22 @@ type folder struct {
 	record   *output.Record // nil unless it is the output of a job
 }
 
-func (l *lister) addEntry(index int, entry jobfile.Entry) error {
+func (l *lister) addEntry(ctx context.Context, index int, entry jobfile.Entry) error {
 	if entry.IsStdio() {
 		l.files = append(l.files, File{Path: jobfile.Stdio, Name: jobfile.Stdio, Entry: index, Format: cmp.Or(entry.Read.Format, reader.Lines)})
 		return nil
 	}
-	paths, err := expand(entry.Path, l.output, l.workDir)
+	if entry.IsS3() {
+		return l.addObjects(ctx, index, entry.Path)
+	}
+	paths, err := expand(entry.Path, l.skip...)
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
 		return unreadable(l.name(e.Path), err)
 	} else if err != nil {
 		return err
 	}
 	if len(paths) == 0 {
-		return diag.New("the input %q matches no file", entry.Text).Note("looked for", entry.Abs()).
+		return matchesNothing(entry.Path).Note("looked for", entry.Abs()).
 			Fix("Check the path. In a job file it starts at that file's folder, and folders and globs skip names that start with _ or a dot.")
 	}
 	slices.Sort(paths)
@@ -96,18 +104,24 @@ func (l *lister) addFile(entry int, path string) error {
 	if err != nil {
 		return err
 	}
-	resolved := filepath.Join(dir.resolved, filepath.Base(path))
-	if !l.job.Input[entry].Table {
-		if first, seen := l.entryOf[resolved]; seen && first != entry {
+	id := filepath.Join(dir.resolved, filepath.Base(path))
+	target := id
+	if isLink {
+		target, _ = output.Resolve(path)
+	}
+	return l.add(file, dir, id, target)
+}
+
+// add takes a file, unless an earlier entry has one of the same id. The target is
+// where its content lies.
+func (l *lister) add(file File, dir *folder, id, target string) (err error) {
+	if !l.job.Input[file.Entry].Table {
+		if first, seen := l.entryOf[id]; seen && first != file.Entry {
 			return nil
 		}
-		l.entryOf[resolved] = entry
+		l.entryOf[id] = file.Entry
 	}
-
-	if isLink {
-		resolved, _ = output.Resolve(path)
-	}
-	if jobfile.Within(resolved, l.output) {
+	if jobfile.Within(target, l.output) {
 		return diag.New("the output folder %s holds this input, and would replace it", l.job.Output.Text).In(file.Name).Fix("Choose another output.")
 	}
 	if file.Format, err = l.format(&file, dir); err != nil {
@@ -136,6 +150,10 @@ func (l *lister) name(path string) string {
 		path = rel
 	}
 	return filepath.ToSlash(path)
+}
+
+func matchesNothing(entry jobfile.Path) *diag.Error {
+	return diag.New("the input %q matches no file", entry.Text)
 }
 
 func unreadable(name string, err error) error {

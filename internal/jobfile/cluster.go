@@ -3,6 +3,7 @@ package jobfile
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/mrhost/mrhost/internal/diag"
 )
@@ -15,9 +16,6 @@ const (
 
 var engines = []string{Kubernetes, Slurm}
 
-// DefaultParallelism is the default of parallelism.
-const DefaultParallelism = 16
-
 // A Cluster is the [cluster] table, which docs/clusters.md describes.
 type Cluster struct {
 	Store       Path
@@ -26,10 +24,17 @@ type Cluster struct {
 	Kubernetes struct {
 		Image, Namespace string
 		Pod              Path
+		StartTimeout     time.Duration
 	}
 	Slurm struct {
 		Options []string
 	}
+}
+
+func defaultCluster() Cluster {
+	c := Cluster{Parallelism: 16}
+	c.Kubernetes.StartTimeout = 2 * time.Minute
+	return c
 }
 
 // Check returns what the table lacks for a run on the given engine.
@@ -80,9 +85,10 @@ func (p *parser) cluster(c *Cluster, value any) error {
 		"parallelism": field(&c.Parallelism, count),
 		Kubernetes: func(value any) error {
 			return p.table(value, []string{"cluster", Kubernetes}, fields{
-				"image":     field(&c.Kubernetes.Image, text),
-				"namespace": field(&c.Kubernetes.Namespace, text),
-				"pod":       field(&c.Kubernetes.Pod, file),
+				"image":         field(&c.Kubernetes.Image, text),
+				"namespace":     field(&c.Kubernetes.Namespace, text),
+				"pod":           field(&c.Kubernetes.Pod, file),
+				"start_timeout": field(&c.Kubernetes.StartTimeout, duration),
 			})
 		},
 		Slurm: func(value any) error {

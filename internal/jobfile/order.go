@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/mrhost/mrhost/internal/diag"
 )
 
@@ -35,21 +33,8 @@ func (j *Job) Feeds(path Path) bool {
 	case !Within(output, base):
 		return false
 	}
-	// The path takes a part file if it matches that or a folder above it.
 	rel, _ := below(output+"/part-00000"+j.Style.Suffix(), base)
-	names := strings.Split(rel, "/")
-	for i, name := range names {
-		if Hidden(name) && !slices.Contains(strings.Split(pattern, "/"), name) {
-			return false
-		}
-		if i == len(names)-1 && pattern == "" {
-			return true
-		}
-		if ok, _ := doublestar.Match(pattern, strings.Join(names[:i+1], "/")); ok {
-			return !slices.ContainsFunc(names[i+1:], Hidden)
-		}
-	}
-	return false
+	return Takes(pattern, rel)
 }
 
 // Order returns the named jobs and those that they read from, or all jobs if

@@ -90,7 +90,7 @@ func (p *parser) jobs(top map[string]any) ([]Job, error) {
 	}
 
 	base := defaultJob(p.dir)
-	base.Cluster.Parallelism = DefaultParallelism
+	base.Cluster = defaultCluster()
 	if value, ok := top["cluster"]; ok {
 		if err := p.cluster(&base.Cluster, value); err != nil {
 			return nil, err

@@ -3,6 +3,7 @@ package jobfile
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -100,4 +101,19 @@ func below(path, dir string) (rel string, ok bool) {
 // Hidden reports whether folders and globs skip a file or folder of this name.
 func Hidden(name string) bool {
 	return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".")
+}
+
+// Takes reports whether a glob's pattern takes the file at rel below its base: it
+// matches the file or a folder above it. The empty pattern is the base itself.
+func Takes(pattern, rel string) bool {
+	names := strings.Split(rel, "/")
+	if slices.ContainsFunc(names, Hidden) {
+		return false
+	}
+	for i := range names {
+		if pattern == "" || doublestar.MatchUnvalidated(pattern, strings.Join(names[:i+1], "/")) {
+			return true
+		}
+	}
+	return false
 }

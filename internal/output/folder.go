@@ -12,6 +12,7 @@ import (
 
 	"github.com/mrhost/mrhost/internal/diag"
 	"github.com/mrhost/mrhost/internal/failpoint"
+	"github.com/mrhost/mrhost/internal/s3/s3url"
 	"github.com/mrhost/mrhost/internal/store"
 )
 
@@ -51,8 +52,12 @@ func beginFolder(name, path string) (Stage, error) {
 }
 
 // Resolve follows the links in as much of an absolute path as exists. It also
-// returns the folders on the path that do not exist, deepest first.
+// returns the folders on the path that do not exist, deepest first. A URL
+// stays as it is.
 func Resolve(path string) (resolved string, missing []string) {
+	if s3url.Is(path) {
+		return path, nil
+	}
 	resolved, err := filepath.EvalSymlinks(path)
 	if err == nil {
 		return resolved, nil
@@ -73,15 +78,7 @@ func (s *folderStage) explain(err error) error {
 		Fix("mrhost makes the output beside its place and renames it, so it must be able to write to the folder above.")
 }
 
-// CheckReplaceable returns the error with which Begin would refuse a folder for
-// its content.
-func CheckReplaceable(name, path string) error {
-	target, _ := Resolve(path)
-	return (&folderStage{name: name, target: target}).checkReplaceable()
-}
-
 func (s *folderStage) checkReplaceable() error {
-	const remedy = "mrhost replaces only a folder that holds nothing but what it wrote. Choose another output, or move that away."
 	info, err := os.Lstat(s.target)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -89,7 +86,7 @@ func (s *folderStage) checkReplaceable() error {
 	case err != nil:
 		return s.explain(err)
 	case !info.IsDir():
-		return diag.New("the output exists and is not a folder").In(s.name).Fix(remedy)
+		return notAFolder(s.name)
 	}
 	entries, err := os.ReadDir(s.target)
 	if err != nil {
@@ -102,7 +99,7 @@ func (s *folderStage) checkReplaceable() error {
 	ours := record.Names()
 	for _, entry := range entries {
 		if !ours[entry.Name()] || !entry.Type().IsRegular() {
-			return diag.New("the output folder holds %s, which mrhost did not write", entry.Name()).In(s.name).Fix(remedy)
+			return foreign(s.name, entry.Name())
 		}
 	}
 	return nil
@@ -126,7 +123,7 @@ func (s *folderStage) acquire() error {
 		}
 		_ = s.lock.Unlock() // it guards nothing
 	}
-	return diag.New("another run is writing this output").In(s.name).Fix("Wait until it ends, or choose another output.")
+	return taken(s.name)
 }
 
 // reset clears away what a killed run left.
@@ -185,7 +182,8 @@ func (s *folderStage) Commit(ctx context.Context, content Content) error {
 }
 
 func (s *folderStage) assemble(ctx context.Context, content Content) error {
-	files, record, err := content.layout()
+	files, record := content.layout()
+	text, err := record.text()
 	if err != nil {
 		return err
 	}
@@ -202,7 +200,7 @@ func (s *folderStage) assemble(ctx context.Context, content Content) error {
 			return err
 		}
 	}
-	if err := writeDurably(folder, RecordName, bytes.NewReader(record)); err != nil {
+	if err := writeDurably(folder, RecordName, bytes.NewReader(text)); err != nil {
 		return err
 	}
 	return errors.Join(writeDurably(folder, SuccessName, bytes.NewReader(nil)), syncDir(string(folder)))

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"os"
 	"path/filepath"
 
 	"github.com/mrhost/mrhost/internal/codec"
@@ -30,12 +29,14 @@ func Join(w io.Writer, st store.Store, parts []store.File, style Style) error {
 // Print writes an output folder or one file to w: decompressed, with pairs as
 // text, and with a header only once.
 func Print(w io.Writer, path string) error {
-	info, err := os.Stat(path)
-	if err != nil {
+	folder, err := isFolder(path)
+	if e, ok := errors.AsType[*diag.Error](err); ok {
+		return e
+	} else if err != nil {
 		return diag.New("cannot read it: %v", diag.Cause(err)).In(path).Fix("Name the output folder of a job.")
 	}
 	files, prologue := []string{path}, 0
-	if info.IsDir() {
+	if folder {
 		record, err := ReadWholeRecord(path, path)
 		if err != nil {
 			return err
@@ -44,7 +45,7 @@ func Print(w io.Writer, path string) error {
 		}
 		files, prologue = nil, len(record.prologue())
 		for _, part := range record.Parts {
-			files = append(files, filepath.Join(path, filepath.Base(part.Name)))
+			files = append(files, store.Join(path, filepath.Base(part.Name)))
 		}
 	}
 	out, err := NewWriter(w, Style{Format: Text})
@@ -61,16 +62,12 @@ func Print(w io.Writer, path string) error {
 
 // copyFile is copyContent for a file that may be compressed.
 func (w *Writer) copyFile(path string, isPairs bool, skip int) error {
-	file, err := os.Open(path)
+	file, size, err := openFile(path)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = file.Close() }() // it is only read
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	content, release, err := codec.Decompress(path, file, info.Size())
+	content, release, err := codec.Decompress(path, file, size)
 	if err != nil {
 		return err
 	}

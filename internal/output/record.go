@@ -4,11 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/mrhost/mrhost/internal/diag"
+	"github.com/mrhost/mrhost/internal/store"
 )
 
 // The files of an output folder, beside its parts.
@@ -57,6 +56,7 @@ type Step struct {
 type Part struct {
 	Name  string `json:"name"`
 	Bytes int64  `json:"bytes"`
+	ETag  string `json:"etag,omitempty"` // on S3, where it shows a later change
 }
 
 // Files returns the parts, and _rejected.jsonl if there is one.
@@ -79,11 +79,17 @@ func (r *Record) Names() map[string]bool {
 	return names
 }
 
+// text returns the content of _job.json.
+func (r *Record) text() ([]byte, error) {
+	text, err := json.MarshalIndent(r, "", "  ")
+	return append(text, '\n'), err
+}
+
 // ReadRecord returns the record of a folder that mrhost wrote, and nil for any
 // other folder.
 func ReadRecord(dir string) (*Record, error) {
-	path := filepath.Join(dir, RecordName)
-	data, err := os.ReadFile(path)
+	path := store.Join(dir, RecordName)
+	data, err := readFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -107,8 +113,12 @@ func ReadWholeRecord(name, dir string) (*Record, error) {
 	if record == nil {
 		return nil, err
 	}
+	present, err := fileNames(dir)
+	if err != nil {
+		return nil, err
+	}
 	for _, file := range append([]Part{{Name: SuccessName}}, record.Parts...) {
-		if _, err := os.Stat(filepath.Join(dir, file.Name)); err != nil {
+		if !present[file.Name] {
 			return nil, diag.New("this output of job %q lacks %s, so it may not be whole", record.Name, file.Name).In(name).
 				Fix("Run that job again. To read the files as they are, remove %s.", RecordName)
 		}

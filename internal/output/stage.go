@@ -2,10 +2,11 @@ package output
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strconv"
 
+	"github.com/mrhost/mrhost/internal/diag"
+	"github.com/mrhost/mrhost/internal/s3/s3url"
 	"github.com/mrhost/mrhost/internal/store"
 	"github.com/mrhost/mrhost/internal/version"
 )
@@ -26,8 +27,36 @@ type Stage interface {
 // Begin claims the output at a location, which messages call name. It refuses one
 // that holds anything but an earlier output, or that another run is writing. The
 // caller must Close the stage.
-func Begin(_ context.Context, name, location string) (Stage, error) {
+func Begin(ctx context.Context, name, location string) (Stage, error) {
+	if folder, err := s3url.Parse(location); err == nil {
+		return beginBucket(ctx, name, folder)
+	}
 	return beginFolder(name, location)
+}
+
+// CheckReplaceable returns the error with which Begin would refuse an output for
+// its content.
+func CheckReplaceable(name, location string) error {
+	if folder, err := s3url.Parse(location); err == nil {
+		_, err := (&bucketStage{name: name, folder: folder}).checkReplaceable(context.Background())
+		return err
+	}
+	target, _ := Resolve(location)
+	return (&folderStage{name: name, target: target}).checkReplaceable()
+}
+
+const onlyOurs = "mrhost replaces only a folder that holds nothing but what it wrote. Choose another output, or move that away."
+
+func notAFolder(output string) error {
+	return diag.New("the output exists and is not a folder").In(output).Fix(onlyOurs)
+}
+
+func foreign(output, file string) error {
+	return diag.New("the output folder holds %s, which mrhost did not write", file).In(output).Fix(onlyOurs)
+}
+
+func taken(output string) error {
+	return diag.New("another run is writing this output").In(output).Fix("Wait until it ends, or choose another output.")
 }
 
 // Content is all that makes an output.
@@ -44,18 +73,17 @@ type placement struct {
 	as string
 }
 
-// layout returns the files to publish, and the text of _job.json.
-func (c Content) layout() (files []placement, record []byte, err error) {
-	r := c.Record
+// layout returns the files to publish, and the record of them.
+func (c Content) layout() (files []placement, r Record) {
+	r = c.Record
 	r.Version, r.Mrhost = recordVersion, version.Number
 	width := max(5, len(strconv.Itoa(len(c.Parts)-1)))
 	for i, part := range c.Parts {
 		name := fmt.Sprintf("part-%0*d%s", width, i, r.Suffix())
-		files, r.Parts = append(files, placement{part, name}), append(r.Parts, Part{name, part.Size})
+		files, r.Parts = append(files, placement{part, name}), append(r.Parts, Part{Name: name, Bytes: part.Size})
 	}
 	if c.Rejected.Name != "" {
-		files, r.Rejected = append(files, placement{c.Rejected, RejectedName}), &Part{RejectedName, c.Rejected.Size}
+		files, r.Rejected = append(files, placement{c.Rejected, RejectedName}), &Part{Name: RejectedName, Bytes: c.Rejected.Size}
 	}
-	record, err = json.MarshalIndent(r, "", "  ")
-	return files, append(record, '\n'), err
+	return files, r
 }

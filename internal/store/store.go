@@ -8,6 +8,10 @@ package store
 import (
 	"bufio"
 	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/mrhost/mrhost/internal/s3/s3url"
 )
 
 // A Store holds files under flat names. It is safe for concurrent use. The error
@@ -39,10 +43,25 @@ type Store interface {
 	Remove(names ...string) error
 }
 
-// Open returns the store at a location, which is the absolute path of a folder.
-// It does not look at it.
+// Open returns the store at a location, which is the absolute path of a folder or
+// an s3:// URL. It does not look at it.
 func Open(location string) (Store, error) {
-	return Folder(location), nil
+	if !s3url.Is(location) {
+		return Folder(location), nil
+	}
+	folder, err := s3url.Parse(location)
+	if err != nil {
+		return nil, err
+	}
+	return Bucket{folder}, nil
+}
+
+// Join returns the location of a name in a folder or under a URL.
+func Join(location, name string) string {
+	if s3url.Is(location) {
+		return strings.TrimRight(location, "/") + "/" + name
+	}
+	return filepath.Join(location, name)
 }
 
 // A File is a finished file of a store.

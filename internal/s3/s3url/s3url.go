@@ -47,3 +47,6 @@ func (u URL) Join(name string) URL {
 	}
 	return URL{u.Bucket, name}
 }
+
+// Name returns the name that [URL.Join] would take to give inner.
+func (u URL) Name(inner URL) string { return strings.TrimPrefix(inner.Key, u.Join("").Key) }

@@ -1,0 +1,6 @@
+package s3
+
+var (
+	CopyBy   = copyBy
+	PartSize = partSize
+)

@@ -1,0 +1,128 @@
+package s3
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"github.com/minio/minio-go/v7"
+)
+
+// An upload is a multipart upload whose parts are added one at a time, in order.
+type upload struct {
+	URL
+	id    string // empty until it is started
+	count int    // of the parts begun
+	parts []minio.CompletePart
+	size  int64
+}
+
+func (u *upload) start(ctx context.Context) error {
+	if u.id != "" {
+		return nil
+	}
+	return do(ctx, "start a multipart upload of", u.URL, func(c *client) (err error) {
+		u.id, err = c.NewMultipartUpload(ctx, u.Bucket, u.Key, minio.PutObjectOptions{})
+		return err
+	})
+}
+
+// add takes in the part that a request makes.
+func (u *upload) add(ctx context.Context, number int, size int64, request func(*client, *upload) (etag string, err error)) error {
+	return do(ctx, "write", u.URL, func(c *client) error {
+		etag, err := request(c, u)
+		if err == nil {
+			u.parts, u.size = append(u.parts, minio.CompletePart{PartNumber: number, ETag: etag}), u.size+size
+		}
+		return err
+	})
+}
+
+// finish completes the upload, or aborts it if there was or is an error.
+func (u *upload) finish(ctx context.Context, err error) error {
+	if err == nil {
+		err = do(ctx, "write", u.URL, func(c *client) error {
+			_, err := c.CompleteMultipartUpload(ctx, u.Bucket, u.Key, u.id, u.parts, minio.PutObjectOptions{})
+			return err
+		})
+		// If the answer to the first try was lost, the second finds no such upload.
+		if errors.Is(err, fs.ErrNotExist) {
+			if o, statErr := Stat(ctx, u.URL); statErr == nil && o.Size == u.size {
+				return nil
+			}
+		}
+	}
+	if err != nil && u.id != "" {
+		_ = abort(context.WithoutCancel(ctx), u.URL, u.id) // AbortUploads gets another chance
+	}
+	return err
+}
+
+func abort(ctx context.Context, u URL, id string) error {
+	err := do(ctx, "abort the upload of", u, func(c *client) error { return c.AbortMultipartUpload(ctx, u.Bucket, u.Key, id) })
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// AbortUploads ends the unfinished uploads in a folder, which no listing shows
+// and which cost money all the same.
+func AbortUploads(ctx context.Context, folder URL) error {
+	for page := (minio.ListMultipartUploadsResult{IsTruncated: true}); page.IsTruncated; {
+		key, id := page.NextKeyMarker, page.NextUploadIDMarker
+		err := do(ctx, "list the unfinished uploads in", folder, func(c *client) (err error) {
+			page, err = c.ListMultipartUploads(ctx, folder.Bucket, folder.Join("").Key, key, id, "", pageSize)
+			return err
+		})
+		if errors.Is(err, fs.ErrNotExist) { // how some servers say that there are none
+			return nil
+		} else if err != nil {
+			return err
+		}
+		for _, u := range page.Uploads {
+			if err := abort(ctx, URL{Bucket: folder.Bucket, Key: u.Key}, u.UploadID); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// copySize is the most that one request copies. S3 allows 5 GiB, which can take
+// longer than we wait for an answer. 10,000 of these still hold its largest object.
+const copySize = 640 << 20
+
+// Copy has the server copy an object of the given size.
+func Copy(ctx context.Context, from URL, size int64, to URL) error {
+	return copyBy(ctx, from, size, to, copySize)
+}
+
+func copyBy(ctx context.Context, from URL, size int64, to URL, step int64) error {
+	if size <= step {
+		return do(ctx, "copy to", to, func(c *client) error {
+			info, err := c.CopyObject(ctx, from.Bucket, from.Key, to.Bucket, to.Key, nil, minio.CopySrcOptions{}, minio.PutObjectOptions{})
+			return copied(info.ETag, err)
+		})
+	}
+	u := upload{URL: to}
+	err := u.start(ctx)
+	for offset := int64(0); offset < size && err == nil; offset += step {
+		u.count++
+		length := min(step, size-offset)
+		err = u.add(ctx, u.count, length, func(c *client, u *upload) (string, error) {
+			part, err := c.CopyObjectPart(ctx, from.Bucket, from.Key, u.Bucket, u.Key, u.id, u.count, offset, length, nil)
+			return part.ETag, copied(part.ETag, err)
+		})
+	}
+	return u.finish(ctx, err)
+}
+
+// copied returns the error of a copy. S3 answers 200 before it starts, so one that
+// fails later only lacks its ETag.
+func copied(etag string, err error) error {
+	if err == nil && etag == "" {
+		return errors.New("the server broke off the copy")
+	}
+	return err
+}

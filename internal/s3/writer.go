@@ -1,0 +1,88 @@
+package s3
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+
+	"github.com/minio/minio-go/v7"
+	"golang.org/x/sync/errgroup"
+)
+
+// partSize returns the size of a part by its number, from 1. S3 takes 10,000
+// parts, and a writer cannot know how many it needs. So they double after every
+// 1,000: the first 8 GiB take 8 MiB at a time, and S3's largest object still fits.
+func partSize(number int) int { return 8 << 20 << min((number-1)/1000, 9) }
+
+// A Writer writes an object, which appears when it is closed. It holds two parts:
+// one that fills, and one on its way. It is not safe for concurrent use.
+type Writer struct {
+	ctx    context.Context // io.Writer has no place for it
+	upload upload
+
+	filling, spare []byte
+	sending        errgroup.Group // the part in spare
+	err            error          // the first, which all later calls return
+}
+
+// NewWriter returns a writer of the object u. The caller must Close it.
+func NewWriter(ctx context.Context, u URL) *Writer {
+	return &Writer{ctx: ctx, upload: upload{URL: u}}
+}
+
+// Write implements io.Writer.
+func (w *Writer) Write(p []byte) (n int, err error) {
+	for size := 0; n < len(p) && w.err == nil; n += size {
+		if w.err = w.sendIfFull(); w.err != nil {
+			break
+		}
+		size = min(len(p)-n, partSize(w.upload.count+1)-len(w.filling))
+		w.filling = append(w.filling, p[n:n+size]...)
+	}
+	return n, w.err
+}
+
+func (w *Writer) sendIfFull() error {
+	if len(w.filling) < partSize(w.upload.count+1) {
+		return nil
+	}
+	return w.send()
+}
+
+func (w *Writer) send() error {
+	if err := w.sending.Wait(); err != nil {
+		return err
+	}
+	if err := w.upload.start(w.ctx); err != nil {
+		return err
+	}
+	w.upload.count++
+	data, number := w.filling, w.upload.count
+	w.filling, w.spare = w.spare[:0], data
+	w.sending.Go(func() error {
+		opts := minio.PutObjectPartOptions{Sha256Hex: digest(data), DisableContentSha256: true}
+		return w.upload.add(w.ctx, number, int64(len(data)), func(c *client, u *upload) (string, error) {
+			part, err := c.PutObjectPart(w.ctx, u.Bucket, u.Key, u.id, number, bytes.NewReader(data), int64(len(data)), opts)
+			return part.ETag, err
+		})
+	})
+	return nil
+}
+
+// Close completes the object, or after an error abandons it.
+func (w *Writer) Close() error {
+	err := w.err
+	switch w.err = fs.ErrClosed; {
+	case errors.Is(err, fs.ErrClosed):
+		return err
+	case err == nil && w.upload.id == "":
+		return Put(w.ctx, w.upload.URL, w.filling)
+	case err == nil:
+		err = w.send()
+	}
+	if last := w.sending.Wait(); err == nil {
+		err = last
+	}
+	return w.upload.finish(w.ctx, err)
+}
