@@ -15,7 +15,6 @@ import (
 	"github.com/mrhost/mrhost/internal/jobfile"
 	"github.com/mrhost/mrhost/internal/output"
 	"github.com/mrhost/mrhost/internal/sandbox"
-	"github.com/mrhost/mrhost/internal/store"
 	"github.com/mrhost/mrhost/internal/watch"
 )
 
@@ -23,25 +22,26 @@ import (
 // input and output, and builds the modules. It prints the plan to w, for people
 // to read, and writes nothing else. The error joins one for each job at fault.
 func (j *Jobs) Check(ctx context.Context, w io.Writer) error {
-	r, err := newRun(j.jobs, Options{})
+	r, err := j.newRun(ctx, Options{})
 	if err != nil {
 		return err
 	}
 	var errs []error
 	for i := range r.jobs {
-		job := &r.jobs[i]
-		errs = append(errs, attempt(ctx, job, func(*Result) error { return r.checkJob(ctx, job, w) }).Err)
+		c := r.newCoordinator(&r.jobs[i], new(Result))
+		errs = append(errs, c.attempt(ctx, func(ctx context.Context) error { return c.check(ctx, w) }))
 	}
 	return errors.Join(errs...)
 }
 
-func (r *run) checkJob(ctx context.Context, job *jobfile.Job, w io.Writer) (err error) {
+func (c *coordinator) check(ctx context.Context, w io.Writer) (err error) {
+	job := &c.plan.Job
 	lines := []string{fmt.Sprintf("job %q", job.Name)}
 	say := func(label, format string, args ...any) {
 		lines = append(lines, fmt.Sprintf("  %-8s %s", label, diag.Printable(fmt.Sprintf(format, args...))))
 	}
 	for _, entry := range job.Input {
-		description, err := r.checkEntry(job, entry)
+		description, err := c.checkEntry(ctx, job, entry)
 		if err != nil {
 			return err
 		}
@@ -53,15 +53,13 @@ func (r *run) checkJob(ctx context.Context, job *jobfile.Job, w io.Writer) (err 
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	c := &coordinator{run: r, store: store.Folder(dir)}
-	c.plan.Job = *job
 	for role := range watch.Roles {
 		if step := c.plan.Step(role); step.String() != "" {
-			if err := c.loadModule(ctx, role); err != nil {
+			if err := c.loadModule(ctx, role, dir); err != nil {
 				return err
 			}
 			say(role.String(), "%s", step)
-			if err := r.checkFiles(job, step); err != nil {
+			if err := c.checkFiles(job, step); err != nil {
 				return err
 			}
 		}
@@ -103,7 +101,7 @@ func (r *run) checkFiles(job *jobfile.Job, step jobfile.Step) error {
 }
 
 // checkEntry describes an entry of input, and reads the start of its first file.
-func (r *run) checkEntry(job *jobfile.Job, entry jobfile.Entry) (string, error) {
+func (r *run) checkEntry(ctx context.Context, job *jobfile.Job, entry jobfile.Entry) (string, error) {
 	if entry.IsStdio() {
 		return "standard input", nil
 	}
@@ -112,8 +110,8 @@ func (r *run) checkEntry(job *jobfile.Job, entry jobfile.Entry) (string, error) 
 	}
 	alone := *job
 	alone.Input = []jobfile.Entry{entry}
-	c, err := r.newCoordinator(&alone)
-	if err != nil {
+	c := r.newCoordinator(&alone, nil)
+	if err := c.listInput(ctx); err != nil {
 		return "", err
 	}
 	first := &c.plan.Files[0]
@@ -132,5 +130,5 @@ func (r *run) checkEntry(job *jobfile.Job, entry jobfile.Entry) (string, error) 
 		}
 	}
 	return fmt.Sprintf("%s of %s, %s, in %s", english.Plural(len(c.plan.Files), "file", ""), strings.Join(formats, " and "),
-		diag.Size(size), english.Plural(int(c.plan.Cut(r.Workers)), "split", "")), records.Err()
+		diag.Size(size), english.Plural(int(c.plan.SplitsOf(c.plan.Layout()).Len()), "split", "")), records.Err()
 }

@@ -15,6 +15,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"path/filepath"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -37,7 +38,8 @@ func Main() {
 
 // Jobs are the checked jobs of one job file.
 type Jobs struct {
-	jobs []jobfile.Job
+	jobs              []jobfile.Job
+	file, fileAsNamed string // the first is absolute; both are empty after Parse
 }
 
 // Load reads and checks a job file.
@@ -46,7 +48,7 @@ func Load(path string) (*Jobs, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Jobs{jobs}, nil
+	return &Jobs{jobs, filepath.Join(jobs[0].Dir, filepath.Base(path)), path}, nil
 }
 
 // Parse is like [Load] for the text of a job file. Relative paths start at dir.
@@ -59,7 +61,16 @@ func Parse(toml []byte, dir string) (*Jobs, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Jobs{jobs}, nil
+	return &Jobs{jobs: jobs}, nil
+}
+
+// Names returns the names of the jobs, in the order of the file.
+func (j *Jobs) Names() []string {
+	names := make([]string, len(j.jobs))
+	for i := range j.jobs {
+		names[i] = j.jobs[i].Name
+	}
+	return names
 }
 
 // Options change how jobs run. The zero value runs all jobs as they are written.
@@ -78,13 +89,19 @@ type Options struct {
 	// is nil is refused.
 	Stdin  io.Reader
 	Stdout io.Writer
-	// WorkDir holds spills. The default is .mrhost beside the job file.
+	// WorkDir holds spills and kept work: a folder, or an s3:// URL. The default is
+	// .mrhost beside the job file.
 	WorkDir string
 	// Log gets the last lines that the modules of each task logged, when the
 	// task ends.
 	Log io.Writer
 	// Finished is called with each job's result as soon as it is known.
 	Finished func(Result)
+	// Force does all work again, even that which an earlier run has done.
+	Force bool
+	// On runs the tasks on the job file's cluster: "kubernetes" or "slurm". Its table
+	// then takes the place of Workers and WorkDir.
+	On string
 }
 
 // A State says how a job ended.
@@ -92,9 +109,10 @@ type State string
 
 // The states of a job.
 const (
-	Done   State = "done"
-	Failed State = "failed"
-	NotRun State = "not_run" // a job that it reads from did not finish, or the run was cancelled
+	Done    State = "done"
+	Skipped State = "skipped" // its output was up to date
+	Failed  State = "failed"
+	NotRun  State = "not_run" // a job that it reads from did not finish, or the run was cancelled
 )
 
 // A Result is the outcome of one job.
@@ -106,7 +124,8 @@ type Result struct {
 	Output   string // as the job file or Options.Output names it
 
 	// Counters are mrhost's own, such as "output_records", and UserCounters
-	// those of the modules. Of a failed job they cover the finished tasks.
+	// those of the modules. Of a failed job they cover the finished tasks, and
+	// of a skipped one the run that made its output.
 	Counters, UserCounters map[string]int64
 	// Warnings are things about a finished job that may be mistakes.
 	Warnings []string
@@ -116,7 +135,7 @@ type Result struct {
 // result for each. The error joins those of the failed jobs, and that of ctx.
 // If the options are wrong, nothing runs and there are no results.
 func (j *Jobs) Run(ctx context.Context, opts Options) ([]Result, error) {
-	r, err := newRun(j.jobs, opts)
+	r, err := j.newRun(ctx, opts)
 	if err == nil {
 		err = r.checkStdio()
 	}
@@ -130,11 +149,12 @@ func (j *Jobs) Run(ctx context.Context, opts Options) ([]Result, error) {
 	for i := range r.jobs {
 		job := &r.jobs[i]
 		result := newResult(job)
+		c := r.newCoordinator(job, &result)
 		if ctx.Err() == nil && !slices.ContainsFunc(unfinished, job.Reads) {
-			result = attempt(ctx, job, func(result *Result) error { return r.runJob(ctx, job, result) })
-			errs = append(errs, result.Err)
+			errs = append(errs, c.attempt(ctx, c.runJob))
 		}
-		if result.State != Done {
+		r.hooks.Profile(c.profile)
+		if result.State != Done && result.State != Skipped {
 			unfinished = append(unfinished, job)
 		}
 		if opts.Finished != nil {
@@ -155,18 +175,18 @@ func newResult(job *jobfile.Job) Result {
 	}
 }
 
-// attempt returns the result of doing a job's work.
-func attempt(ctx context.Context, job *jobfile.Job, work func(*Result) error) Result {
-	result, start := newResult(job), time.Now()
-	result.State = Done
-	if err := work(&result); err != nil {
+// attempt does a job's work, and records in its result how that ended.
+func (c *coordinator) attempt(ctx context.Context, work func(context.Context) error) error {
+	c.result.State, c.profile.Start = Done, time.Now()
+	if err := work(ctx); err != nil {
 		e := diag.From(err)
 		if ctx.Err() != nil {
 			e = diag.New("interrupted; the output is as it was before")
 		}
-		e.Job = job.Name
-		result.State, result.Err = Failed, e
+		e.Job = c.plan.Job.Name
+		c.result.State, c.result.Err = Failed, e
 	}
-	result.Duration = time.Since(start)
-	return result
+	c.profile.End = time.Now()
+	c.result.Duration = c.profile.End.Sub(c.profile.Start)
+	return c.result.Err
 }

@@ -2,6 +2,7 @@ package host
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -13,38 +14,42 @@ import (
 
 	"github.com/mrhost/mrhost/internal/diag"
 	"github.com/mrhost/mrhost/internal/jobfile"
+	"github.com/mrhost/mrhost/internal/observe"
 )
+
+const defaultWorkDir = ".mrhost"
 
 // A run is one call of Jobs.Run, with its options checked and applied.
 type run struct {
 	Options
-	jobs  []jobfile.Job // in the order in which they run
-	start time.Time     // what the guests' clocks show at first
+	jobs              []jobfile.Job // in the order in which they run
+	file, fileAsNamed string        // as in Jobs
+	start             time.Time     // what the guests' clocks show at first
+	epoch             string        // SOURCE_DATE_EPOCH
+	hooks             observe.Hooks
 }
 
-func newRun(jobs []jobfile.Job, opts Options) (_ *run, err error) {
+func (j *Jobs) newRun(ctx context.Context, opts Options) (_ *run, err error) {
 	if !mainCalled.Load() {
 		return nil, errors.New("host: call host.Main first in main, so that this program can serve as its own worker")
 	}
-	r := &run{Options: opts, jobs: slices.Clone(jobs), start: time.Now()}
-	if opts.Workers < 0 {
-		return nil, diag.New("the number of workers cannot be %d", opts.Workers)
+	r := &run{
+		Options: opts, jobs: slices.Clone(j.jobs), file: j.file, fileAsNamed: j.fileAsNamed,
+		start: time.Now(), epoch: os.Getenv("SOURCE_DATE_EPOCH"), hooks: observe.From(ctx),
 	}
-	r.Workers = cmp.Or(opts.Workers, runtime.GOMAXPROCS(0))
-	if r.WorkDir, err = filepath.Abs(cmp.Or(opts.WorkDir, filepath.Join(jobs[0].Dir, ".mrhost"))); err != nil {
+	if err := r.place(); err != nil {
 		return nil, err
 	}
-	if epoch := os.Getenv("SOURCE_DATE_EPOCH"); epoch != "" {
-		seconds, err := strconv.ParseUint(epoch, 10, 33)
+	if r.epoch != "" {
+		seconds, err := strconv.ParseUint(r.epoch, 10, 33)
 		if err != nil {
-			return nil, diag.New("SOURCE_DATE_EPOCH is %q", epoch).Fix("Set it to a number of seconds since 1970, or unset it.")
+			return nil, diag.New("SOURCE_DATE_EPOCH is %q", r.epoch).Fix("Set it to a number of seconds since 1970, or unset it.")
 		}
 		r.start = time.Unix(int64(seconds), 0)
 	}
 
-	var names []string
+	names := j.Names()
 	for i := range r.jobs {
-		names = append(names, r.jobs[i].Name)
 		if err := r.jobs[i].SetParams(opts.Params); err != nil {
 			return nil, err
 		}
@@ -60,6 +65,27 @@ func newRun(jobs []jobfile.Job, opts Options) (_ *run, err error) {
 	}
 	r.jobs, err = jobfile.Order(r.jobs, opts.Jobs)
 	return r, err
+}
+
+// place settles where the work is done and kept.
+func (r *run) place() error {
+	cluster := &r.jobs[0].Cluster
+	switch {
+	case r.Workers < 0:
+		return diag.New("the number of workers cannot be %d", r.Workers)
+	case r.On != "" && (r.Workers > 0 || r.WorkDir != ""):
+		return diag.New("--on goes with neither --workers nor --work-dir").Fix("Set parallelism and store in the job file's [cluster] table.")
+	case r.On != "":
+		r.Workers, r.WorkDir = cluster.Parallelism, cluster.Store.Abs()
+		return cluster.Check(r.On)
+	}
+	current, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	workDir, err := jobfile.NewPath(current, cmp.Or(r.WorkDir, filepath.Join(r.jobs[0].Dir, defaultWorkDir)))
+	r.Workers, r.WorkDir = cmp.Or(r.Workers, runtime.GOMAXPROCS(0)), workDir.Abs()
+	return err
 }
 
 // replacePaths applies Options.Input and Options.Output.

@@ -2,10 +2,10 @@ package host
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"syscall"
 
@@ -13,6 +13,7 @@ import (
 	"github.com/mrhost/mrhost/internal/input"
 	"github.com/mrhost/mrhost/internal/jobfile"
 	"github.com/mrhost/mrhost/internal/output"
+	"github.com/mrhost/mrhost/internal/store"
 )
 
 // checkStdio refuses jobs that need a standard stream which the run lacks.
@@ -35,6 +36,13 @@ func (r *run) checkStdio() error {
 	return nil
 }
 
+// stdinName is the name of standard input in the store.
+const stdinName = "stdin"
+
+func (c *coordinator) readsStdin() bool {
+	return slices.ContainsFunc(c.plan.Job.Input, func(e jobfile.Entry) bool { return e.IsStdio() })
+}
+
 // spool copies standard input to the store, where it can be split and read again
 // like any file.
 func (c *coordinator) spool(ctx context.Context) error {
@@ -42,8 +50,7 @@ func (c *coordinator) spool(ctx context.Context) error {
 	if i < 0 {
 		return nil
 	}
-	const name = "stdin"
-	to, err := c.store.Create(name)
+	to, err := c.store.Create(stdinName)
 	if err != nil {
 		return err
 	}
@@ -58,24 +65,41 @@ func (c *coordinator) spool(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	case err := <-done:
-		c.plan.Files[i].Path, c.plan.Files[i].Size = filepath.Join(string(c.store), name), size
+		c.plan.Files[i].Path, c.plan.Files[i].Size = store.Join(c.store.Location(), stdinName), size
 		return err
 	}
 }
 
-// runToStdout runs a job whose output is "-". Nothing is printed unless it
-// succeeds.
-func (c *coordinator) runToStdout(ctx context.Context, result *Result) error {
-	if err := c.createStore(""); err != nil {
-		return err
+// A stdoutStage stands in for the folder of a job whose output is "-". Nothing is
+// printed unless the job succeeds.
+type stdoutStage struct {
+	to    io.Writer
+	style output.Style
+}
+
+// stdout returns the stage for standard output, and makes the parts fit to be joined.
+func (c *coordinator) stdout() output.Stage {
+	style := &c.plan.Job.Style
+	stage := stdoutStage{c.Stdout, *style}
+	style.Compress, style.Headless = "", true
+	return stage
+}
+
+// stdoutName returns the nth name for the store of a job that writes to standard
+// output. Only in a folder can a run tell whether another is using it.
+func (c *coordinator) stdoutName(n int) string {
+	if (jobfile.Path{Text: c.WorkDir}).IsS3() {
+		return rand.Text()
 	}
-	defer func() { result.warnIf(os.RemoveAll(string(c.store))) }()
-	style := c.plan.Job.Style
-	c.plan.Job.Style.Compress, c.plan.Job.Style.Headless = "", true
-	if err := c.execute(ctx, string(c.store), result); err != nil {
-		return err
-	}
-	if err := output.Join(c.Stdout, c.store, slices.Concat(c.parts...), style); !errors.Is(err, syscall.EPIPE) {
+	return fmt.Sprintf("%q %q %d", c.plan.Job.Dir, c.plan.Job.Name, n)
+}
+
+func (stdoutStage) Target() string         { return "" }
+func (stdoutStage) Intact() *output.Record { return nil }
+func (stdoutStage) Close() error           { return nil }
+
+func (s stdoutStage) Commit(_ context.Context, content output.Content) error {
+	if err := output.Join(s.to, content.Store, content.Parts, s.style); !errors.Is(err, syscall.EPIPE) {
 		return err
 	}
 	return nil // the reader has had enough, as head does

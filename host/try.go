@@ -57,7 +57,7 @@ func (j *Jobs) Try(ctx context.Context, w io.Writer, trial Trial) (Result, error
 		trial.Job = ordered[0].Name
 	}
 	opts.Jobs = []string{trial.Job}
-	r, err := newRun(j.jobs, opts)
+	r, err := j.newRun(ctx, opts)
 	if err == nil {
 		err = r.checkStdio()
 	}
@@ -65,18 +65,20 @@ func (j *Jobs) Try(ctx context.Context, w io.Writer, trial Trial) (Result, error
 		return Result{}, err
 	}
 	job := &r.jobs[len(r.jobs)-1] // after those that it reads
-	result := attempt(ctx, job, func(result *Result) error { return r.tryJob(ctx, job, trial, w, result) })
-	return result, result.Err
+	result := newResult(job)
+	c := r.newCoordinator(job, &result)
+	err = c.attempt(ctx, func(ctx context.Context) error { return c.try(ctx, trial, w) })
+	return result, err
 }
 
-func (r *run) tryJob(ctx context.Context, job *jobfile.Job, trial Trial, w io.Writer, result *Result) error {
-	c, err := r.newCoordinator(job)
-	if err != nil {
+func (c *coordinator) try(ctx context.Context, trial Trial, w io.Writer) (err error) {
+	if err := c.listInput(ctx); err != nil {
 		return err
 	}
-	c.plan.Job.Partitions, c.plan.Job.Style.Compress = 1, ""
+	job := &c.plan.Job
+	job.Partitions, job.Style.Compress, job.MaxBadRecords, job.Incremental = 1, "", 0, false
 	if job.Style.Format == output.Pairs {
-		c.plan.Job.Style.Format = output.Text
+		job.Style.Format = output.Text
 	}
 	c.plan.Trial = &plan.Trial{Records: int64(cmp.Or(max(trial.Records, 0), 10))}
 	if trial.File != "" {
@@ -89,22 +91,22 @@ func (r *run) tryJob(ctx context.Context, job *jobfile.Job, trial Trial, w io.Wr
 	if err != nil {
 		return err
 	}
-	defer func() { result.warnIf(os.RemoveAll(dir)) }()
+	defer func() { c.result.warnIf(os.RemoveAll(dir)) }()
 	c.store = store.Folder(dir)
-	if err := c.prepare(ctx, dir); err != nil {
+	if err := c.prepare(ctx); err != nil {
 		return err
 	}
 
 	var logs strings.Builder // of the combiner and the reducer
 	c.Log = &logs
-	err = c.runTasks(ctx, result)
+	err = c.execute(ctx)
 	out := bufio.NewWriter(w)
 	if showErr := showFile(out, filepath.Join(dir, plan.TraceName), ""); err == nil && !errors.Is(showErr, fs.ErrNotExist) {
 		err = showErr
 	}
 	if err == nil && !job.MapOnly() {
 		_, _ = fmt.Fprintf(out, "\n%sreduced by %s\n", &logs, diag.Printable(job.Reduce.String())) // Flush reports errors
-		err = showFile(out, filepath.Join(dir, c.parts[1][0].Name), "  ")
+		err = showFile(out, filepath.Join(dir, c.work.Reduces[0].Parts[0].Name), "  ")
 	}
 	return cmp.Or(err, out.Flush())
 }

@@ -67,7 +67,7 @@ func execute() int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(), checkCommand(), tryCommand(), initCommand(), buildCommand(), catCommand(), versionCommand())
+	root.AddCommand(runCommand(), checkCommand(), tryCommand(), initCommand(), buildCommand(), catCommand(), cleanCommand(), versionCommand())
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0

@@ -29,6 +29,8 @@ func summary(r host.Result, quiet, verbose bool) string {
 		fmt.Fprintln(&b, r.Err)
 	case r.State == host.NotRun:
 		fmt.Fprintf(&b, "job %q: not run, because an earlier job did not finish\n", r.Name)
+	case r.State == host.Skipped && !quiet:
+		fmt.Fprintf(&b, "job %q: skipped, because %s is up to date\n", r.Name, diag.Printable(r.Output))
 	case !quiet:
 		fmt.Fprintf(&b, "job %q: done in %.2f s\n  read %s from %s (%s)\n  wrote %s to %s\n",
 			r.Name, r.Duration.Seconds(),

@@ -29,6 +29,8 @@ func runCommand() *cobra.Command {
 	addJobFlags(cmd, &f.params, &f.Input)
 	flags.StringVar(&f.Output, "output", "", "write to this `FOLDER` in place of the job's")
 	flags.StringVar(&f.WorkDir, "work-dir", "", "keep spills in this `FOLDER` (default: .mrhost beside the job file)")
+	flags.BoolVar(&f.Force, "force", false, "do all work again, even that which is up to date")
+	flags.StringVar(&f.On, "on", "", "run the tasks on this `ENGINE`: kubernetes or slurm")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print only errors and warnings")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "also print all counters, and what the modules log")
 	flags.BoolVar(&f.json, "json", false, "print the results as JSON on standard output")

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"syscall"
 )
 
 // An Error says what went wrong, where, and what to do about it:
@@ -20,6 +21,8 @@ type Error struct {
 	Summary string
 	Notes   []Note
 	Remedy  string
+	// BadRecord says that the record at Place is to blame, and could be set aside.
+	BadRecord bool
 }
 
 // A Note is a labelled detail, such as a record or a module's own words. Its
@@ -34,7 +37,6 @@ type Place struct {
 	Line      int64 // from 1; 0 if unknown
 	Offset    int64
 	HasOffset bool
-	Batch     bool // whether it is only the start of a batch, with no one record to blame
 }
 
 // Offset returns the place of the record at the given offset of a file.
@@ -64,7 +66,11 @@ func From(err error) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e
 	}
-	return &Error{Summary: err.Error()}
+	e := &Error{Summary: err.Error()}
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		e.Remedy = "The disk is full. Free some space (mrhost clean removes kept work), or put --work-dir on another disk."
+	}
+	return e
 }
 
 // At sets the place and returns e.

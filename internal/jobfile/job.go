@@ -36,6 +36,10 @@ type Job struct {
 	MaxRecord    int64
 	ModuleMemory int64
 	Timeout      time.Duration
+	MaxEmit      int64
+
+	MaxBadRecords int64
+	Incremental   bool
 
 	Cluster Cluster // the same for all jobs of a file
 }
@@ -55,6 +59,7 @@ func defaultJob(dir string) Job {
 		MaxRecord:    64 << 20,
 		ModuleMemory: 1 << 30,
 		Timeout:      5 * time.Minute,
+		MaxEmit:      4 << 30,
 	}
 }
 

@@ -109,9 +109,9 @@ func TestWrongSettings(t *testing.T) {
 		`compress = "gz"`:                                `Did you mean "gzip"?`,
 		`key_fields = ["numbr desc"]`:                    `Did you mean "number desc"?`,
 		`partitioner = "range"`:                          "needs reduce",
-		`max_bad_records = 3`:                            "not supported yet",
-		`max_emit = "1GiB"`:                              "not supported yet",
-		`incremental = [true]`:                           "not supported yet",
+		`max_bad_records = -1`:                           "from 0 up",
+		`max_emit = "much"`:                              "a size",
+		`incremental = "yes"`:                            "true or false",
 	} {
 		// The jobs around it have the same keys, on other lines.
 		other := "[[job]]\nname = '%[1]s'\ninput = [\n'a=b',\n'[c]',\n]\noutput = '%[1]s'\nreduce = 'sum' # [[job]]\n"

@@ -25,51 +25,34 @@ func into[T any](field func(*Job) *T, parse func(any) (T, error)) setting {
 }
 
 var settings = map[string]setting{
-	"name":          into(func(j *Job) *string { return &j.Name }, text),
-	"input":         setInput,
-	"output":        setOutput,
-	"map":           step(func(j *Job) *Step { return &j.Map }),
-	"reduce":        step(func(j *Job) *Step { return &j.Reduce }, reduce.Names...),
-	"combine":       step(func(j *Job) *Step { return &j.Combine }, combiners...),
-	"params":        setParams,
-	"partitions":    into(func(j *Job) *int { return &j.Partitions }, count),
-	"partitioner":   into(func(j *Job) *string { return &j.Partitioner }, oneOf(keys.Hash, keys.Hadoop, keys.Range)),
-	"key_fields":    into(func(j *Job) *[]keys.Field { return &j.Order.Fields }, listOf(keyField)),
-	"group_fields":  into(func(j *Job) *int { return &j.Order.GroupFields }, count),
-	"output_format": into(func(j *Job) *string { return &j.Style.Format }, oneOf(slices.Sorted(maps.Keys(output.Suffixes))...)),
-	"compress":      into(func(j *Job) *string { return &j.Style.Compress }, oneOf(slices.Sorted(maps.Keys(codec.Suffixes))...)),
-	"header":        into(func(j *Job) *[]string { return &j.Style.Header }, listOf(scalar)),
-	"split_size":    into(func(j *Job) *int64 { return &j.SplitSize }, size(0, 1<<60)),
-	"sort_buffer":   into(func(j *Job) *int64 { return &j.SortBuffer }, size(4<<10, 1<<40)),
-	"spill_at":      into(func(j *Job) *float64 { return &j.SpillAt }, share),
-	"max_record":    into(func(j *Job) *int64 { return &j.MaxRecord }, size(1, 1<<30)),
-	"module_memory": into(func(j *Job) *int64 { return &j.ModuleMemory }, size(64<<10, 1<<60)),
-	"timeout":       into(func(j *Job) *time.Duration { return &j.Timeout }, duration),
-
-	// Keys whose features are not built. Some may spell out what mrhost does anyway.
-	"max_bad_records": only(int64(0)),
-	"incremental":     only(false),
-	"max_emit":        refused,
+	"name":            into(func(j *Job) *string { return &j.Name }, text),
+	"input":           setInput,
+	"output":          setOutput,
+	"map":             step(func(j *Job) *Step { return &j.Map }),
+	"reduce":          step(func(j *Job) *Step { return &j.Reduce }, reduce.Names...),
+	"combine":         step(func(j *Job) *Step { return &j.Combine }, combiners...),
+	"params":          setParams,
+	"partitions":      into(func(j *Job) *int { return &j.Partitions }, count),
+	"partitioner":     into(func(j *Job) *string { return &j.Partitioner }, oneOf(keys.Hash, keys.Hadoop, keys.Range)),
+	"key_fields":      into(func(j *Job) *[]keys.Field { return &j.Order.Fields }, listOf(keyField)),
+	"group_fields":    into(func(j *Job) *int { return &j.Order.GroupFields }, count),
+	"output_format":   into(func(j *Job) *string { return &j.Style.Format }, oneOf(slices.Sorted(maps.Keys(output.Suffixes))...)),
+	"compress":        into(func(j *Job) *string { return &j.Style.Compress }, oneOf(slices.Sorted(maps.Keys(codec.Suffixes))...)),
+	"header":          into(func(j *Job) *[]string { return &j.Style.Header }, listOf(scalar)),
+	"split_size":      into(func(j *Job) *int64 { return &j.SplitSize }, size(0, 1<<60)),
+	"sort_buffer":     into(func(j *Job) *int64 { return &j.SortBuffer }, size(4<<10, 1<<40)),
+	"spill_at":        into(func(j *Job) *float64 { return &j.SpillAt }, share),
+	"max_record":      into(func(j *Job) *int64 { return &j.MaxRecord }, size(1, 1<<30)),
+	"module_memory":   into(func(j *Job) *int64 { return &j.ModuleMemory }, size(64<<10, 1<<60)),
+	"timeout":         into(func(j *Job) *time.Duration { return &j.Timeout }, duration),
+	"max_emit":        into(func(j *Job) *int64 { return &j.MaxEmit }, size(0, 1<<60)),
+	"max_bad_records": into(func(j *Job) *int64 { return &j.MaxBadRecords }, natural),
+	"incremental":     into(func(j *Job) *bool { return &j.Incremental }, boolean),
 }
 
 func init() {
 	for key, k := range formatKeys {
 		settings[key] = func(j *Job, value any) error { return k.set(&j.Read, value) }
-	}
-}
-
-func notBuilt(format string, args ...any) *diag.Error {
-	return diag.New(format+" is not supported yet in this version of mrhost", args...).Fix("Remove it.")
-}
-
-func refused(*Job, any) error { return notBuilt("this key") }
-
-func only(allowed any) setting {
-	return func(_ *Job, value any) error {
-		if value != allowed {
-			return notBuilt("%s", show(value)).Fix("Remove it, or set it to %s.", show(allowed))
-		}
-		return nil
 	}
 }
 

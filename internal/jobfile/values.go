@@ -116,6 +116,22 @@ func count(value any) (int, error) {
 	return int(n), nil
 }
 
+func natural(value any) (int64, error) {
+	n, ok := value.(int64)
+	if !ok || n < 0 {
+		return 0, expected("a whole number from 0 up", value).Fix("Write it without quotes.")
+	}
+	return n, nil
+}
+
+func boolean(value any) (bool, error) {
+	b, ok := value.(bool)
+	if !ok {
+		return false, expected("true or false", value).Fix("Write it without quotes.")
+	}
+	return b, nil
+}
+
 func share(value any) (float64, error) {
 	f, _ := value.(float64)
 	if n, ok := value.(int64); ok {

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/mrhost/mrhost/internal/cache"
 	"github.com/mrhost/mrhost/internal/diag"
@@ -46,6 +47,7 @@ func Load(ctx context.Context, step jobfile.Step, modules cache.Cache) (m plan.M
 		}
 		m.Files[guest] = host
 	}
+	m.Implied = slices.Sorted(maps.Keys(p.Files))
 	if m.CacheDir, err = modules.Entry("native", []byte(m.SHA256)); err != nil {
 		return m, nil, err
 	}

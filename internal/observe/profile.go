@@ -18,9 +18,16 @@ type Profile struct {
 	Start, End time.Time
 	Tasks      []Task      // those done in this run, in no order
 	Partitions []Partition // by number; empty for a map-only job
-	Heaviest   []Key       // at most ten, the heaviest first
-	Bad        []BadRecord // the first hundred that were set aside
+	Heaviest   []Key       // the heaviest first
+	Bad        []BadRecord // the first that were set aside
 }
+
+// The most that a profile holds of some things.
+const (
+	MaxHeaviest = 10
+	MaxBad      = 100
+	MaxSpills   = 100 // of one task
+)
 
 // A Task is a stretch of mapping, or the reduce task of a partition.
 type Task struct {
@@ -28,7 +35,7 @@ type Task struct {
 	Name   string // such as "splits 4 to 11" or "partition 3"
 	Worker string // such as "worker 1", or a pod's or node's name
 	Span
-	Spills []Span // which run beside the mapper; at most a hundred
+	Spills []Span // which run beside the mapper
 	Times  Times
 }
 

@@ -196,14 +196,17 @@ func (s *folderStage) assemble(ctx context.Context, content Content) error {
 			continue
 		}
 		// The store is on another file system, or on one without links.
-		if err := writeDurably(folder, file.as, store.NewReader(content.Store, file.File)); err != nil {
+		if _, err := store.WriteDurably(folder, file.as, store.NewReader(content.Store, file.File)); err != nil {
 			return err
 		}
 	}
-	if err := writeDurably(folder, RecordName, bytes.NewReader(text)); err != nil {
+	if _, err := store.WriteDurably(folder, RecordName, bytes.NewReader(text)); err != nil {
 		return err
 	}
-	return errors.Join(writeDurably(folder, SuccessName, bytes.NewReader(nil)), syncDir(string(folder)))
+	if _, err := store.WriteDurably(folder, SuccessName, bytes.NewReader(nil)); err != nil {
+		return err
+	}
+	return syncDir(string(folder))
 }
 
 func (s *folderStage) swap() error {

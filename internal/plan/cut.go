@@ -1,53 +1,40 @@
 package plan
 
 import (
-	"cmp"
-
-	"github.com/zeebo/xxh3"
-
 	"github.com/mrhost/mrhost/internal/codec"
-	"github.com/mrhost/mrhost/internal/input"
-	"github.com/mrhost/mrhost/internal/jobfile"
 	"github.com/mrhost/mrhost/internal/reduce"
 )
 
-// A Range is a whole file, or consecutive splits of one.
-type Range struct {
-	File       int   // an index into Plan.Files
-	Start, End int64 // as in reader.Options; both 0 for a whole file
-	Split      int64 // the number of its first split; the files of a pack share one
-}
-
-// SplitAt returns the split that holds the record at an offset of the range, and
-// the last offset in that split.
-func (r Range) SplitAt(offset, splitSize int64) (split, end int64) {
-	if r.End == 0 {
-		return r.Split, 1<<63 - 1
-	}
-	n := max(offset-r.Start-1, 0) / splitSize
-	return r.Split + n, r.Start + (n+1)*splitSize
-}
-
-// Cut fills in the map tasks for the plan's files, and returns the number of
-// splits.
-//
-// Splits depend on nothing but the files and split_size, because users can see
-// them: each gets its own instance, and its own part file in a map-only job.
-// Tasks are stretches of splits, and may depend on anything.
-func (p *Plan) Cut(workers int) (splits int64) {
+// Cut fills in map tasks for the splits that are not done yet. A task is a stretch
+// of splits, and unlike those may depend on anything.
+func (p *Plan) Cut(workers int, done []*Manifest) {
 	if p.Trial != nil {
 		p.cutTrial()
-		return 1
+		return
 	}
-	ranges, splits := p.numberSplits()
-	var total int64
-	for _, file := range p.Files {
-		total += cost(file)
+	var gaps [][]Range
+	var total, next int64
+	addGap := func(end int64) {
+		if next < end {
+			gap := p.Select(p.Layout(), Splits{next, end})
+			for _, r := range gap {
+				total += p.cost(r)
+			}
+			gaps = append(gaps, gap)
+		}
 	}
+	for _, m := range done {
+		addGap(m.Splits.First)
+		next = m.Splits.End
+	}
+	addGap(p.SplitsOf(p.Layout()).End)
+
 	// The same number of equal tasks for each worker, so that all end together.
-	rounds := total/p.taskCost()/int64(workers) + 1
-	p.Maps = p.group(ranges, total/rounds/int64(workers)+1)
-	return splits
+	rounds := total/p.taskCost(total)/int64(workers) + 1
+	p.Maps = nil
+	for _, gap := range gaps {
+		p.Maps = append(p.Maps, p.group(gap, total/rounds/int64(workers)+1)...)
+	}
 }
 
 // cutTrial makes one task of one split, which starts as late as it can.
@@ -63,50 +50,26 @@ func (p *Plan) cutTrial() {
 	p.Maps = [][]Range{ranges}
 }
 
-// maxPack is the most files that share a split.
-const maxPack = 4096
-
-// numberSplits returns a range for each file.
-func (p *Plan) numberSplits() (ranges []Range, splits int64) {
-	splitSize := p.Job.SplitSize
-	packSize := cmp.Or(splitSize, jobfile.DefaultSplitSize)
-	var packed int64 // the weight of the open pack; 0 if there is none
-	for i, file := range p.Files {
-		if splitSize > 0 && file.Size > splitSize && file.Splittable(&p.Job) {
-			ranges = append(ranges, Range{File: i, End: file.Size, Split: splits})
-			splits += (file.Size + splitSize - 1) / splitSize
-			packed = 0
-			continue
-		}
-		weight := max(file.Size, packSize/maxPack, 1)
-		if packed == 0 || packed+weight > packSize {
-			splits++
-			packed = 0
-		}
-		ranges = append(ranges, Range{File: i, Split: splits - 1})
-		packed += weight
-		// Packs that ended only when full would all shift when one file is added.
-		// Ending them at a hash of the name brings them back into step.
-		if packed >= packSize/4 && xxh3.HashString(file.Name)%uint64(packSize/4+1) < uint64(weight) {
-			packed = 0
-		}
-	}
-	return ranges, splits
-}
-
-// cost estimates the work in a file, in bytes of plain input.
-func cost(file input.File) int64 {
+// cost estimates the work in a range, in bytes of plain input.
+func (p *Plan) cost(r Range) int64 {
 	const opening = 1 << 10
-	if codec.Compressed(file.Name) {
-		return opening + 4*file.Size
+	if codec.Compressed(p.Files[r.File].Name) {
+		return opening + 4*p.Bytes(r)
 	}
-	return opening + file.Size
+	return opening + p.Bytes(r)
 }
 
-// taskCost returns the most work that a map task should have. Long tasks
-// combine better, and short ones balance better.
-func (p *Plan) taskCost() int64 {
-	if reduce.NewFold(p.Combiner()) != nil {
+// clusterTasks is about the most map tasks on a cluster, where the shuffle costs
+// requests for each task and partition.
+const clusterTasks = 10_000
+
+// taskCost returns the most work that a map task should have, out of a total. Long
+// tasks combine better, and short ones balance better.
+func (p *Plan) taskCost(total int64) int64 {
+	switch {
+	case p.Cluster:
+		return max(1<<30, total/clusterTasks)
+	case reduce.NewFold(p.Combiner()) != nil:
 		return 320 << 20
 	}
 	return 56 << 20
@@ -146,7 +109,7 @@ func (p *Plan) group(ranges []Range, target int64) (tasks [][]Range) {
 			endTask()
 		}
 		task = append(task, r)
-		room -= cost(p.Files[r.File]) - r.Start
+		room -= p.cost(r)
 	}
 	return append(tasks, task)
 }

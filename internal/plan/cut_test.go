@@ -19,8 +19,8 @@ func cut(files []input.File, splitSize int64, workers int) (tasks [][]plan.Range
 		files[i].Path = "cut_test.go"
 	}
 	p := plan.Plan{Job: jobfile.Job{SplitSize: splitSize, Input: make([]jobfile.Entry, 1)}, Files: files}
-	splits = p.Cut(workers)
-	return p.Maps, splits
+	p.Cut(workers, nil)
+	return p.Maps, p.SplitsOf(p.Layout()).Len()
 }
 
 func TestTasksTileTheInput(t *testing.T) {

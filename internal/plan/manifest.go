@@ -2,100 +2,84 @@ package plan
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/mrhost/mrhost/internal/diag"
+	"github.com/mrhost/mrhost/internal/observe"
 	"github.com/mrhost/mrhost/internal/runfile"
 	"github.com/mrhost/mrhost/internal/store"
 )
 
-// A Manifest is the result of a task. A task is done when its manifest exists,
-// and only the files that it names count.
+// A Manifest is the result of a reduce task, or of a piece of a map task. The work
+// is done when its manifest exists, and only the files that it names count.
 type Manifest struct {
-	Runs  []runfile.Run // of a map task, in input order
-	Parts []store.File  // in output order
+	Name        string // in the store; unique to the attempt
+	Fingerprint Fingerprint
+
+	Splits    Splits // that were mapped; none for a reduce task
+	Anchor    Anchor // where they start
+	Partition int    // that was reduced
+
+	Runs    []runfile.Run // in input order
+	RunFile store.Draft   // holds them
+	Parts   []store.Draft // in output order
+	Rejects store.Draft   // lines for _rejected.jsonl
+	LastBad *diag.Error   // the last of those records
 
 	Counters     Counters
 	UserCounters UserCounters
 	Warnings     []string // each of another kind
 	Log          string   // the last of what its modules logged
+
+	Taken    int64        // bytes of input, or of pairs
+	Load     observe.Load // the pairs that a piece spilled, or that a reducer took
+	Heaviest []observe.Key
+	Profile  observe.Task
 }
 
-func manifestName(task int) string { return fmt.Sprintf("task-%d.done", task) }
-
-// Save writes the manifest of a task.
-func (m *Manifest) Save(st store.Store, task int) error { return save(st, manifestName(task), m) }
-
-// LoadManifest reads the manifest of a finished task.
-func LoadManifest(st store.Store, task int) (*Manifest, error) {
-	return load[Manifest](st, manifestName(task))
+// An Anchor is the start of a split, in terms that another plan can look up.
+type Anchor struct {
+	File  string
+	Entry int
+	Start int64
 }
 
-// A Counter is one of mrhost's own counters.
-type Counter int
-
-// The counters, which docs/output.md describes.
-const (
-	InputFiles Counter = iota
-	InputBytes
-	Splits
-	SplitsReused
-	MapInputRecords
-	MapOutputRecords
-	Spills
-	SpilledRecords
-	ReduceInputGroups
-	OutputRecords
-	BadRecords
-	Retries
-	numCounters
-)
-
-var counterNames = [numCounters]string{
-	"input_files", "input_bytes", "splits", "splits_reused", "map_input_records", "map_output_records",
-	"spills", "spilled_records", "reduce_input_groups", "output_records", "bad_records", "retries",
+// AnchorOf returns the start of a range.
+func (p *Plan) AnchorOf(r Range) Anchor {
+	return Anchor{p.Files[r.File].Name, p.Files[r.File].Entry, r.Start}
 }
 
-// Counters holds a value for each [Counter].
-type Counters [numCounters]int64
+// IsMap reports whether m is the result of mapping.
+func (m *Manifest) IsMap() bool { return m.Splits.Len() > 0 }
 
-// Add adds other to c.
-func (c *Counters) Add(other Counters) {
-	for i, n := range other {
-		c[i] += n
+// Title says what work m is the result of.
+func (m *Manifest) Title() string {
+	switch m.Splits.Len() {
+	case 0:
+		return fmt.Sprint("partition ", m.Partition)
+	case 1:
+		return fmt.Sprint("split ", m.Splits.First)
 	}
+	return fmt.Sprintf("splits %d to %d", m.Splits.First, m.Splits.End-1)
 }
 
-// ByName returns the counters under the names that users see.
-func (c *Counters) ByName() map[string]int64 {
-	named := make(map[string]int64, len(c))
-	for i, n := range c {
-		named[counterNames[i]] = n
-	}
-	return named
+// Files returns the files of the result, beside the manifest itself.
+func (m *Manifest) Files() []store.Draft {
+	files := append([]store.Draft{m.RunFile, m.Rejects}, m.Parts...)
+	return slices.DeleteFunc(files, func(d store.Draft) bool { return d.Name == "" })
 }
 
-// Limits on the counters of a job's modules.
-const (
-	maxUserCounters = 1000
-	maxCounterName  = 256
-)
+const manifestSuffix = ".done"
 
-// UserCounters are the counters of a job's modules. The values are pointers so
-// that adding to one allocates no string for its name.
-type UserCounters map[string]*int64
+// IsManifest reports whether a file of a store is a manifest.
+func IsManifest(name string) bool { return strings.HasSuffix(name, manifestSuffix) }
 
-// Add adds delta to the named counter, within the limits.
-func (u UserCounters) Add(name []byte, delta int64) error {
-	const remedy = "Counters are for totals. To count by a value from the input, emit pairs."
-	switch n := u[string(name)]; {
-	case n != nil:
-		*n += delta
-	case len(name) > maxCounterName:
-		return diag.New("a counter's name has over %d bytes", maxCounterName).Note("name", diag.Excerpt(name)).Fix(remedy)
-	case len(u) == maxUserCounters:
-		return diag.New("the job has over 1,000 counters").Note("one more", diag.Excerpt(name)).Fix(remedy)
-	default:
-		u[string(name)] = new(delta)
-	}
-	return nil
+// Save names the manifest after its attempt, and writes it.
+func (m *Manifest) Save(st store.Store, attempt string) error {
+	m.Name = attempt + manifestSuffix
+	return Write(st, m.Name, m)
 }
+
+// LoadManifest reads the manifest of the given name.
+func LoadManifest(st store.Store, name string) (*Manifest, error) { return Read[Manifest](st, name) }

@@ -1,21 +1,15 @@
 // Package plan holds what the coordinator and its tasks tell each other through
-// the store: the plan of a job, and a manifest for each finished task.
-//
-// Both are gob, which unlike JSON keeps file names that are not UTF-8. Only the
-// version of mrhost that wrote them reads them.
+// the store: the plan of a job, and a manifest for each finished piece of work. Only
+// the version of mrhost that wrote them reads them.
 package plan
 
 import (
-	"bytes"
-	"encoding/gob"
-	"fmt"
 	"time"
 
-	"github.com/mrhost/mrhost/internal/diag"
 	"github.com/mrhost/mrhost/internal/input"
 	"github.com/mrhost/mrhost/internal/jobfile"
+	"github.com/mrhost/mrhost/internal/runfile"
 	"github.com/mrhost/mrhost/internal/store"
-	"github.com/mrhost/mrhost/internal/version"
 	"github.com/mrhost/mrhost/internal/watch"
 )
 
@@ -27,12 +21,17 @@ type Plan struct {
 	Modules [watch.Roles]Module
 	Files   []input.File
 	Maps    [][]Range // what each map task reads
-	Parts   string    // the folder for part files
 	Trial   *Trial    // nil in a real run
+	Cluster bool      // whether the tasks run on other machines
+
+	Fingerprint Fingerprint // of the output
+	Recipe      Fingerprint // of all but the input that makes a map result
+
+	layout []Range // see Layout
 }
 
 // A Trial maps only a few records, and writes what happens to them to the file
-// TraceName among the parts.
+// TraceName in the store.
 type Trial struct {
 	Records   int64
 	Offset    int64 // of the first record, in the plan's only file
@@ -51,56 +50,37 @@ type Module struct {
 	Script     string
 	Args       []string
 	Env, Files map[string]string
+
+	Implied []string // those of Files that a script comes with
+	Stamp   string   // changes with what is in Files
 }
 
 // File returns the module's name in the store.
 func (m *Module) File() string { return m.SHA256 + ".wasm" }
-
-// Tasks returns the number of tasks.
-func (p *Plan) Tasks() int {
-	if p.Job.MapOnly() {
-		return len(p.Maps)
-	}
-	return len(p.Maps) + p.Job.Partitions
-}
 
 // Step returns the job's step for a role.
 func (p *Plan) Step(role watch.Role) jobfile.Step {
 	return [watch.Roles]jobfile.Step{watch.Map: p.Job.Map, watch.Combine: p.Job.Combine, watch.Reduce: p.Job.Reduce}[role]
 }
 
-const planName = "plan"
+const planName, shuffleName = "plan", "shuffle"
 
 // Save writes the plan to a store.
-func (p *Plan) Save(st store.Store) error { return save(st, planName, p) }
+func (p *Plan) Save(st store.Store) error { return Write(st, planName, p) }
 
 // Load reads the plan of a store.
-func Load(st store.Store) (*Plan, error) { return load[Plan](st, planName) }
+func Load(st store.Store) (*Plan, error) { return Read[Plan](st, planName) }
 
-// header starts every plan and manifest.
-var header = "mrhost " + version.Number + "\n"
-
-func save(st store.Store, name string, value any) error {
-	buf := bytes.NewBufferString(header)
-	if err := gob.NewEncoder(buf).Encode(value); err != nil {
-		return err
-	}
-	return st.Put(name, buf.Bytes())
+// A Shuffle tells the reduce tasks what came of the map tasks.
+type Shuffle struct {
+	Runs        []runfile.Run // in input order
+	Fingerprint Fingerprint   // of each reduce task's result
 }
 
-func load[T any](st store.Store, name string) (*T, error) {
-	data, err := st.Get(name)
-	if err != nil {
-		return nil, err
-	}
-	data, ok := bytes.CutPrefix(data, []byte(header))
-	if !ok {
-		return nil, diag.New("another version of mrhost wrote this run's %s", name).
-			Fix("The program was replaced while it ran. Run the job again.")
-	}
-	value := new(T)
-	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(value); err != nil {
-		return nil, fmt.Errorf("reading this run's %s: %w", name, err)
-	}
-	return value, nil
+// SaveShuffle writes the shuffle of the given runs to a store.
+func (p *Plan) SaveShuffle(st store.Store, runs []runfile.Run) error {
+	return Write(st, shuffleName, Shuffle{runs, p.ReduceFingerprint(runs)})
 }
+
+// LoadShuffle reads the shuffle of a store.
+func LoadShuffle(st store.Store) (*Shuffle, error) { return Read[Shuffle](st, shuffleName) }

@@ -28,6 +28,16 @@ func CreateDurable(st Store, name string) (io.WriteCloser, error) {
 	return file, err
 }
 
+// WriteDurably copies content to a file made by [CreateDurable].
+func WriteDurably(st Store, name string, content io.Reader) (File, error) {
+	file, err := CreateDurable(st, name)
+	if err != nil {
+		return File{}, err
+	}
+	size, err := io.Copy(file, content)
+	return File{name, size}, errors.Join(err, file.Close())
+}
+
 func (w *writer) Write(p []byte) (int, error) {
 	if err := failpoint.At("write", w.file.Name()); err != nil {
 		return 0, err

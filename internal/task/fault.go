@@ -1,17 +1,31 @@
 package task
 
 import (
+	"errors"
 	"fmt"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/mrhost/mrhost/internal/diag"
+	"github.com/mrhost/mrhost/internal/observe"
 	"github.com/mrhost/mrhost/internal/plan"
 	"github.com/mrhost/mrhost/internal/sandbox"
 	"github.com/mrhost/mrhost/internal/watch"
 )
 
-// describe returns the error for something that a guest did at a position. It
-// names the batch and blames no one record: any of them may be at fault, or
-// none.
+// A faultError is an error that is a guest's doing.
+type faultError struct {
+	Fault
+	err *diag.Error
+}
+
+func (f *faultError) Error() string { return f.err.Error() }
+func (f *faultError) Unwrap() error { return f.err }
+
+// describe returns the error for something that a guest did at a position. It blames
+// a record only if the guest was given nothing else.
 func describe(p *plan.Plan, role watch.Role, at *watch.Position, did string) *diag.Error {
 	e := diag.New("the %s %s ", role.Noun(), did)
 	if role == watch.Map {
@@ -21,15 +35,14 @@ func describe(p *plan.Plan, role watch.Role, at *watch.Position, did string) *di
 	switch {
 	case at.Stage == watch.SetUp:
 		e.Summary += "in set-up"
-	case at.Stage == watch.CleanUp:
-		e.Summary += "in clean-up"
-	case role == watch.Map && at.Records == 1:
+	case role == watch.Map && (at.Alone || p.Trial != nil && at.Stage == watch.InBatch):
 		e.At(diag.Offset(e.Place.File, at.Mark)).Summary += "at this record"
+		e.BadRecord = true
+	case at.Stage == watch.CleanUp && !at.Alone:
+		e.Summary += "in clean-up"
 	case role == watch.Map:
-		e.At(diag.Offset(e.Place.File, at.Mark)).Summary += fmt.Sprintf("in the batch of %d records that starts here", at.Records)
-		e.Place.Batch = true
-		e = e.Fix("To find the record, run mrhost try with --at this file and offset, and -n %d.", at.Records)
-	case first == last:
+		e.Summary += fmt.Sprintf("after %s %s, near offset %d", humanize.Comma(at.Items), english.PluralWord(int(at.Items), "record", ""), at.Mark)
+	case first == last || at.Alone:
 		e.Summary += fmt.Sprintf(`at the key "%s"`, first)
 	default:
 		e.Summary += fmt.Sprintf(`in the batch of keys from "%s" to "%s"`, first, last)
@@ -37,8 +50,29 @@ func describe(p *plan.Plan, role watch.Role, at *watch.Position, did string) *di
 	return e
 }
 
+// Slow describes a guest that has been at a position for a long time.
+func Slow(p *plan.Plan, role watch.Role, at *watch.Position, spent time.Duration) observe.Slow {
+	slow := observe.Slow{Who: role.Noun(), For: spent}
+	switch {
+	case at.Stage == watch.SetUp:
+		slow.Where = "in set-up"
+	case at.Stage == watch.CleanUp:
+		slow.Where = "in clean-up"
+	case role == watch.Map:
+		slow.Where = fmt.Sprintf("in %s, near offset %d", p.Files[at.File].Name, at.Mark)
+	default:
+		slow.Where = fmt.Sprintf(`near the key "%s"`, diag.Excerpt(at.FirstKey.Bytes()))
+	}
+	return slow
+}
+
+// fault returns the error for something that the guest has done, and that must end it.
 func (g *guest) fault(format string, args ...any) *diag.Error {
-	return describe(g.plan, g.role, &g.watch.Position, fmt.Sprintf(format, args...))
+	g.faulted = &faultError{
+		Fault: Fault{Role: g.role, At: g.watch.Position},
+		err:   describe(g.plan, g.role, &g.watch.Position, fmt.Sprintf(format, args...)),
+	}
+	return g.faulted.err
 }
 
 func (g *guest) crashed(crash *sandbox.Crash) error {
@@ -53,19 +87,26 @@ func (g *guest) crashed(crash *sandbox.Crash) error {
 	return e.Note("cause", crash.Reason).Note("module", g.output.excerpt()).Note("stack", crash.Stack)
 }
 
+func (g *guest) emittedTooMuch() error {
+	e := g.fault("emitted more than max_emit (%s)", diag.Size(g.plan.Job.MaxEmit)).
+		Fix("Look for an endless loop in the module. If it has that much to emit, raise max_emit.")
+	g.faulted.Overrun = true
+	return e
+}
+
+var errLeftInput = errors.New("input unread")
+
 func (g *guest) leftInput() error {
-	return g.fault("ended with input unread").Note("module", g.output.excerpt()).
-		Fix("A module must read all its records: with an SDK, call its map or reduce function; without, read standard input to its end.")
+	return errors.Join(errLeftInput, describe(g.plan, g.role, &g.watch.Position, "ended with input unread").Note("module", g.output.excerpt()).
+		Fix("A module must read all its records: with an SDK, call its map or reduce function; without, read standard input to its end."))
 }
 
-// TimedOut returns the error for a guest that was killed at a position because
-// it passed the job's timeout.
-func TimedOut(p *plan.Plan, role watch.Role, at *watch.Position) error {
-	return describe(p, role, at, fmt.Sprintf("ran for longer than timeout (%v)", p.Job.Timeout)).
-		Fix("Look for an endless loop in the module. If it needs that long, raise timeout.")
-}
-
-func (g *guest) rejected(mark int64, reason string) error {
-	return diag.New("the mapper rejected the record").At(diag.Offset(g.plan.Files[g.watch.Position.File].Name, mark)).
-		Note("reason", reason).Fix("Correct the record, or have the mapper skip it.")
+// TimedOut returns the reply for a guest that was killed at a position because it
+// passed the job's timeout.
+func TimedOut(p *plan.Plan, role watch.Role, at watch.Position) Reply {
+	return Reply{
+		Fault: &Fault{Role: role, At: at, Overrun: true},
+		Err: describe(p, role, &at, fmt.Sprintf("ran for longer than timeout (%v)", p.Job.Timeout)).
+			Fix("Look for an endless loop in the module. If it needs that long, raise timeout."),
+	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mrhost/mrhost/internal/diag"
 	"github.com/mrhost/mrhost/internal/keys"
+	"github.com/mrhost/mrhost/internal/observe"
 	"github.com/mrhost/mrhost/internal/reduce"
 	"github.com/mrhost/mrhost/internal/watch"
 )
@@ -44,6 +45,10 @@ type groups struct {
 	hasNext bool
 	group   []byte // a copy, which outlives the pair
 	count   int64
+
+	load, before observe.Load // of all pairs so far, and of those before this group
+	heaviest     heaviest
+	board        *watch.Board // shows the progress, if it is set
 }
 
 func newGroups(pairs cursor, order keys.Order) *groups {
@@ -61,19 +66,32 @@ func (g *groups) peek() *record {
 
 func (g *groups) advance() {
 	if g.hasNext = g.pairs.Next(); !g.hasNext {
+		g.endGroup()
 		return
 	}
 	g.next.key, g.next.value = g.pairs.Pair()
-	group := g.order.Group(g.next.key)
-	if g.count > 0 && bytes.Equal(group, g.group) {
+	if group := g.order.Group(g.next.key); g.count > 0 && bytes.Equal(group, g.group) {
 		g.next.mark++
-		return
+	} else {
+		g.endGroup()
+		g.group, g.next.mark = append(g.group[:0], group...), 0
+		g.count++
 	}
-	g.group, g.next.mark = append(g.group[:0], group...), 0
-	g.count++
+	g.load.Pairs++
+	g.load.Bytes += int64(len(g.next.key) + len(g.next.value))
+	if g.board != nil && g.load.Pairs%4096 == 0 {
+		g.board.SetTaken(g.load.Bytes)
+	}
 }
 
-func (g *groups) err() error { return g.pairs.Err() }
+func (g *groups) endGroup() {
+	g.heaviest.offer(g.group, observe.Load{Pairs: g.load.Pairs - g.before.Pairs, Bytes: g.load.Bytes - g.before.Bytes})
+	g.before = g.load
+}
+
+func (g *groups) adjacent() *record { return g.peek() }
+func (g *groups) taken() int64      { return g.load.Bytes }
+func (g *groups) err() error        { return g.pairs.Err() }
 
 // copyTo gives all pairs to a sink.
 func (g *groups) copyTo(sink reduce.Sink) error {

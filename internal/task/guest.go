@@ -3,18 +3,16 @@ package task
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/mrhost/mrhost/abi"
 	"github.com/mrhost/mrhost/internal/diag"
+	"github.com/mrhost/mrhost/internal/observe"
 	"github.com/mrhost/mrhost/internal/sandbox"
 	"github.com/mrhost/mrhost/internal/watch"
 )
-
-// batchSize bounds a batch of more than one record, so that it stays in cache.
-const batchSize = 64 << 10
 
 // A record is one record for a guest.
 type record struct {
@@ -23,12 +21,18 @@ type record struct {
 	file       int // a mapper's file, as an index into the plan's
 }
 
+func (r *record) frameSize() int { return abi.RecordHeaderSize + len(r.key) + len(r.value) }
+
 // A feed is the input of one instance.
 type feed interface {
 	// peek returns the next record, or nil at the end or after an error. The
 	// record is good until advance.
 	peek() *record
+	// adjacent is peek, but returns nil rather than pass over a bad record.
+	adjacent() *record
 	advance()
+	// taken returns how many bytes of the order's input lie behind.
+	taken() int64
 	err() error
 }
 
@@ -40,16 +44,25 @@ type guest struct {
 	to     destination
 	number int64  // of a mapper's split, or a reducer's partition
 	seed   string // of its random bytes, beside the job's name and the role
+	file   int    // that a mapper starts in
+	alone  bool   // see watch.Position
 	trace  *trace // nil unless this is the mapper of a trial
 
-	watch  *watch.Guest
-	marks  []int64 // of the last batch
-	pairs  int64   // emitted so far
-	output tail    // what it has logged
+	watch            *watch.Guest
+	batch            batch
+	pairs            int64         // emitted so far
+	credit           int64         // the bytes that it may yet emit in this span
+	output           tail          // what it has logged
+	faulted          *faultError   // what it did wrong, if anything
+	fetching, taking time.Duration // the host's time, in reading for it and in taking its pairs
 }
 
 func (a *attempt) newGuest(role watch.Role, in feed, to destination, number int64) *guest {
-	return &guest{attempt: a, role: role, in: in, to: to, number: number, seed: strconv.FormatInt(number, 10), watch: a.board.Guest(role)}
+	g := &guest{attempt: a, role: role, in: in, to: to, number: number, seed: strconv.FormatInt(number, 10), watch: a.board.Guest(role)}
+	if first := in.peek(); first != nil && role == watch.Map {
+		g.file, g.seed = first.file, fmt.Sprint(a.plan.Files[first.file].Name, "\x00", first.mark)
+	}
+	return g
 }
 
 func (g *guest) run() error {
@@ -57,10 +70,8 @@ func (g *guest) run() error {
 	if err != nil {
 		return err
 	}
-	g.watch.Position = watch.Position{Stage: watch.SetUp}
-	if first := g.in.peek(); first != nil {
-		g.watch.Position.File = first.file
-	}
+	defer g.account(time.Now())
+	g.watch.Position = watch.Position{Streaming: module.Kind() == sandbox.Streaming, Alone: g.alone, Split: g.number, File: g.file}
 	g.trace.stage("set-up")
 	config := g.config()
 	finish := func(err error) error { return err }
@@ -68,25 +79,38 @@ func (g *guest) run() error {
 		finish = g.connect(&config).finish
 	}
 
-	g.watch.NewSpan()
+	g.newSpan()
 	g.watch.Resume()
 	err = finish(module.Run(config))
 	g.watch.Pause()
 
 	if crash, ok := errors.AsType[*sandbox.Crash](err); ok {
-		return g.crashed(crash)
-	} else if err != nil {
+		err = g.crashed(crash)
+	}
+	switch {
+	case g.faulted != nil:
+		return g.faulted
+	case err != nil:
 		return err
-	}
-	if g.in.peek() != nil {
+	case g.in.peek() != nil:
 		return g.leftInput()
-	}
-	if g.trace == nil {
+	case g.trace == nil:
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		g.log.addLines(&g.output)
 	}
 	return g.in.err()
+}
+
+// account divides the time since start. A combiner's is a part of its caller's.
+func (g *guest) account(start time.Time) {
+	if g.role != watch.Combine {
+		fetch, take := g.activities(g.role)
+		times := &g.manifest.Profile.Times
+		times[fetch] += g.fetching
+		times[take] += g.taking
+		times[observe.Guest] += time.Since(start) - g.fetching - g.taking
+	}
 }
 
 func (g *guest) config() sandbox.Config {
@@ -97,6 +121,7 @@ func (g *guest) config() sandbox.Config {
 		Memory: g.plan.Job.ModuleMemory,
 		Start:  g.plan.Start,
 		Seed:   strings.Join([]string{g.plan.Job.Name, g.role.String(), g.seed}, "\x00"),
+		Terse:  g.Probe != nil && g.Probe.Terse,
 		Script: m.Script,
 		Args:   m.Args,
 		Env:    m.Env,
@@ -112,64 +137,29 @@ func (g *guest) Write(p []byte) (int, error) {
 	return g.output.Write(p)
 }
 
-func (g *guest) Read(buf []byte) (int, error) {
-	g.watch.Pause()
-	defer g.watch.Resume()
-	if r := g.in.peek(); r != nil && r.frameSize() > len(buf) {
-		return -r.frameSize(), nil
-	}
-	batch, err := g.nextBatch(buf[:0], len(buf), func(dst []byte, r *record) []byte {
-		return abi.AppendRecord(dst, r.key, r.value, r.mark)
-	})
-	return len(batch), err
-}
-
-// nextBatch appends the next record to dst, and more of the same file while
-// their frames fit in limit bytes. At the end it appends nothing.
-func (g *guest) nextBatch(dst []byte, limit int, encode func([]byte, *record) []byte) ([]byte, error) {
-	at := &g.watch.Position
-	r := g.in.peek()
-	if r == nil {
-		if at.Stage != watch.CleanUp {
-			at.Stage, g.marks = watch.CleanUp, nil
-			g.trace.stage("clean-up")
-			g.newSpan()
-		}
-		return dst, g.in.err()
-	}
-
-	at.Stage, at.File, at.Mark = watch.InBatch, r.file, r.mark
-	at.FirstKey.Set(r.key)
-	g.trace.record(&g.plan.Files[r.file], r)
-	if limit = min(limit, batchSize); g.OneByOne {
-		limit = 0
-	}
-	for g.marks = g.marks[:0]; ; {
-		dst, g.marks = encode(dst, r), append(g.marks, r.mark)
-		if g.role != watch.Map {
-			at.LastKey.Set(r.key)
-		}
-		g.in.advance()
-		if r = g.in.peek(); r == nil || r.file != at.File || len(dst)+r.frameSize() > limit {
-			break
-		}
-	}
-	at.Records = len(g.marks)
-	g.newSpan()
-	return dst, nil
-}
-
-func (r *record) frameSize() int { return abi.RecordHeaderSize + len(r.key) + len(r.value) }
-
 func (g *guest) newSpan() {
 	g.watch.NewSpan()
 	g.output.mark()
+	if !g.Pooled {
+		g.credit = 0
+	}
+	g.credit = min(g.credit+g.plan.Job.MaxEmit, 1<<62)
 }
+
+// minTimed is the least that is worth two readings of the clock. Some modules emit
+// each pair by itself.
+const minTimed = 1 << 10
 
 func (g *guest) Emit(frames []byte) error {
 	g.watch.Pause()
 	defer g.watch.Resume()
 
+	if g.credit -= int64(len(frames)); g.credit < 0 && g.plan.Job.MaxEmit > 0 {
+		return g.emittedTooMuch()
+	}
+	if len(frames) >= minTimed {
+		defer func(start time.Time) { g.taking += time.Since(start) }(time.Now())
+	}
 	err := g.checkSizes(frames)
 	if err == nil {
 		var pairs int
@@ -224,18 +214,10 @@ func (g *guest) Count(name []byte, delta int64) error {
 	if g.trace != nil {
 		g.trace.event("count", fmt.Sprintf("%s %+d", diag.Excerpt(name), delta))
 	}
+	if g.Probe != nil {
+		return nil
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.manifest.UserCounters.Add(name, delta)
-}
-
-func (g *guest) Reject(mark int64, reason []byte) error {
-	switch {
-	case g.role != watch.Map:
-		return sandbox.Crashf("it called reject, which only a mapper may: %s", diag.Excerpt(reason))
-	case !slices.Contains(g.marks, mark):
-		return sandbox.Crashf("it called reject with the mark %d, which is not in its last batch", mark)
-	}
-	g.watch.Pause()
-	return g.rejected(mark, string(reason))
 }

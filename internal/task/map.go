@@ -1,18 +1,15 @@
 package task
 
 import (
-	"bytes"
-	"fmt"
+	"cmp"
+	"time"
 
 	"github.com/mrhost/mrhost/abi"
-	"github.com/mrhost/mrhost/internal/csvrow"
-	"github.com/mrhost/mrhost/internal/diag"
-	"github.com/mrhost/mrhost/internal/keys"
+	"github.com/mrhost/mrhost/internal/observe"
 	"github.com/mrhost/mrhost/internal/output"
 	"github.com/mrhost/mrhost/internal/plan"
 	"github.com/mrhost/mrhost/internal/sandbox"
 	"github.com/mrhost/mrhost/internal/watch"
-	"github.com/mrhost/mrhost/reader"
 )
 
 // A destination takes the pairs that a task makes, singly or in frames.
@@ -27,10 +24,32 @@ type addFunc func(key, value []byte) error
 func (f addFunc) Add(key, value []byte) error          { return f(key, value) }
 func (f addFunc) AddFrames(frames []byte) (int, error) { return abi.EachPair(frames, f) }
 
+// runMap maps one piece of a task.
 func (a *attempt) runMap() error {
-	in := newSplits(a.plan, a.plan.Maps[a.Task])
+	in := a.openSplits()
 	defer in.close()
+	in.enough = a.pieceEnder(in)
 	return a.mapAll(in)
+}
+
+// pieceTime is about the most mapping that a kill can lose. Shorter pieces combine
+// less, and leave more runs to merge.
+const pieceTime = 2 * time.Second
+
+// pieceEnder returns the function that decides, before each split but the first,
+// whether the piece ends there.
+func (a *attempt) pieceEnder(in *splits) func() bool {
+	start, firstFile := time.Now(), in.next.file
+	return func() bool {
+		if a.plan.Job.Incremental && in.next.file != firstFile {
+			return true // so that a change of one file spoils the work on no other
+		}
+		elapsed := time.Since(start)
+		each := elapsed.Seconds() / float64(in.current-a.Splits.First)
+		left := each * float64(a.Splits.End-in.current)
+		// On a cluster each piece costs a request for each partition.
+		return !a.plan.Cluster && elapsed.Seconds()+each/2 >= pieceTime.Seconds() && left >= pieceTime.Seconds()/4
+	}
 }
 
 func (a *attempt) mapAll(in *splits) (err error) {
@@ -39,12 +58,18 @@ func (a *attempt) mapAll(in *splits) (err error) {
 	} else {
 		err = a.mapToRuns(in)
 	}
-	a.manifest.Counters[plan.MapInputRecords] = in.records
-	if err != nil {
-		return a.locate(err)
+	if err := cmp.Or(err, a.closeRejects()); err != nil {
+		return err
 	}
-	if in.warning != nil {
-		a.manifest.Warnings = append(a.manifest.Warnings, in.warning.Error())
+	m := &a.manifest
+	if m.Splits = a.Splits; in.hasNext {
+		m.Splits.End = in.current
+	}
+	ranges := a.plan.Select(a.plan.Maps[a.Task], m.Splits)
+	m.Anchor, m.Fingerprint, m.Taken = a.plan.AnchorOf(ranges[0]), a.plan.MapFingerprint(ranges), a.plan.Bytes(ranges...)
+	m.Counters[plan.MapInputRecords] = in.records
+	if in.close(); in.warning != nil {
+		m.Warnings = append(m.Warnings, in.warning.Error())
 	}
 	return nil
 }
@@ -52,7 +77,7 @@ func (a *attempt) mapAll(in *splits) (err error) {
 // mapToParts writes the pairs of each split to a part file, as they come.
 func (a *attempt) mapToParts(in *splits) error {
 	for in.begin() {
-		if err := a.writePart(func(part *output.Writer) error { return a.mapSplit(in, addFunc(part.Add)) }); err != nil {
+		if err := a.writePart(func(part *output.PartFile) error { return a.mapSplit(in, addFunc(part.Add)) }); err != nil {
 			return err
 		}
 	}
@@ -66,11 +91,11 @@ func (a *attempt) mapSplit(in *splits, to destination) error {
 		return a.passThrough(in, to)
 	}
 	module, err := a.module(watch.Map)
-	for first := in.peek(); first != nil && err == nil; first = in.peek() {
+	for err == nil && in.peek() != nil {
 		g := a.newGuest(watch.Map, in, to, in.current)
-		g.seed, g.trace = fmt.Sprint(a.plan.Files[first.file].Name, "\x00", first.mark), a.trace
+		g.trace = a.trace
 		if module.Kind() == sandbox.Streaming {
-			g.in = oneFile{in, first.file} // it learns of its file from the environment
+			g.in = oneFile{in, g.file} // it learns of its file from the environment
 		}
 		err = g.run()
 		a.manifest.Counters[plan.MapOutputRecords] += g.pairs
@@ -78,46 +103,13 @@ func (a *attempt) mapSplit(in *splits, to destination) error {
 	return err
 }
 
-// passThrough is the mapper of a job that has none.
-func (a *attempt) passThrough(in *splits, to destination) error {
-	var pairs int64
-	var joined []byte
-	for r := in.peek(); r != nil; r = in.peek() {
-		file := &a.plan.Files[r.file]
-		a.trace.record(file, r)
-		key, value := r.key, r.value
-		var err error
-		switch file.Format {
-		case reader.Lines, reader.JSONL, reader.Fixed:
-			key, value = value, nil
-		case reader.CSV:
-			joined, err = joinCells(joined[:0], value)
-			key, value = keys.Cut(joined, len(a.plan.Job.Order.Fields))
-		}
-		if err == nil {
-			err = to.Add(key, value)
-		}
-		if err != nil {
-			if diag.IsBadPair(err) {
-				return diag.From(err).At(diag.Offset(file.Name, r.mark))
-			}
-			return err
-		}
-		pairs++
-		in.advance()
+// activities returns what it counts as to fetch records in a role, and to take pairs.
+func (a *attempt) activities(role watch.Role) (fetch, take observe.Activity) {
+	switch {
+	case role == watch.Reduce:
+		return observe.Merge, observe.Write
+	case a.plan.Job.MapOnly():
+		return observe.Read, observe.Write
 	}
-	a.manifest.Counters[plan.MapOutputRecords] += pairs
-	return in.err()
-}
-
-// joinCells appends the cells of a csv record, with tabs between them.
-func joinCells(dst, cells []byte) ([]byte, error) {
-	for cell := range csvrow.Cells(cells) {
-		if bytes.IndexByte(cell, '\t') >= 0 {
-			return nil, diag.BadPair(diag.New("a cell holds a tab, which would pass for the end of a field").Note("cell", diag.Excerpt(cell)).
-				Fix("Remove the tab, or read the cells with a mapper."))
-		}
-		dst = append(append(dst, cell...), '\t')
-	}
-	return dst[:len(dst)-1], nil
+	return observe.Read, observe.Collect
 }

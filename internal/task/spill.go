@@ -1,55 +1,79 @@
 package task
 
 import (
+	"cmp"
 	"github.com/mrhost/mrhost/collector"
-	"github.com/mrhost/mrhost/internal/diag"
 	"github.com/mrhost/mrhost/internal/keys"
+	"github.com/mrhost/mrhost/internal/observe"
 	"github.com/mrhost/mrhost/internal/plan"
 	"github.com/mrhost/mrhost/internal/reduce"
 	"github.com/mrhost/mrhost/internal/runfile"
+	"github.com/mrhost/mrhost/internal/store"
+	"time"
 )
 
-// mapToRuns sorts the pairs of all splits into one file of runs.
+// mapToRuns sorts the pairs of a piece into one file of runs.
 func (a *attempt) mapToRuns(in *splits) error {
 	job := &a.plan.Job
-	partitions := job.Partitions
+	s := &spiller{attempt: a, partitions: job.Partitions}
 	if job.Partitioner == keys.Range {
-		partitions = 1 // the reduce tasks cut it
+		s.partitions = 1 // the reduce tasks cut it
 	}
-	file, err := runfile.Create(a.store, a.name+".runs", partitions)
-	if err != nil {
+	s.partition = job.Order.Partitioner(job.Partitioner, s.partitions)
+	to := a.store
+	if a.plan.Cluster {
+		to = a.scratch
+	}
+	if err := s.create(to); err != nil {
 		return err
 	}
-	if partitions < job.Partitions {
-		file.IndexKeys(job.Partitions, job.Order.StoredGroup)
+	err := s.collect(in)
+	if err != nil || !in.hasNext {
+		a.dropSorter()
 	}
-	s := &spiller{attempt: a, file: file, partition: job.Order.Partitioner(job.Partitioner, partitions)}
-	err = s.collect(in)
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
+	if err := cmp.Or(err, s.close()); err != nil {
+		// Crashes may be many, and each attempt may have spilled much.
+		_ = to.Remove(a.manifest.RunFile.Name) // or else the coordinator will
+		return err
 	}
+	m := &a.manifest
+	m.Counters[plan.Spills], m.Counters[plan.SpilledRecords] = int64(len(m.Runs)), m.Load.Pairs
+	if a.plan.Cluster {
+		return s.upload()
+	}
+	return nil
+}
+
+// A spiller writes a piece's spills as runs.
+type spiller struct {
+	*attempt
+	file       *runfile.Writer
+	partitions int // in each run
+	partition  func(key []byte) int
+}
+
+func (s *spiller) create(st store.Store) (err error) {
+	if s.file, err = runfile.Create(st, s.name+".runs", s.partitions); err != nil {
+		return err
+	}
+	if job := &s.plan.Job; s.partitions < job.Partitions {
+		s.file.IndexKeys(job.Partitions, job.Order.StoredGroup)
+	}
+	return nil
+}
+
+func (s *spiller) close() error {
+	err := s.file.Close()
+	s.manifest.RunFile = s.file.Draft()
 	return err
 }
 
-// A spiller writes a map task's spills as runs.
-type spiller struct {
-	*attempt
-	file      *runfile.Writer
-	partition func(key []byte) int
-}
-
 func (s *spiller) collect(in *splits) error {
-	c, err := collector.New(collector.Options{
-		Size:      s.plan.Job.SortBuffer,
-		SpillAt:   s.plan.Job.SpillAt,
-		Partition: s.partition,
-		Combine:   s.plan.Combiner(),
-		Spill:     s.spill,
-	})
+	c, err := s.openSorter(s)
 	if err != nil {
-		return diag.From(err).Fix("Lower sort_buffer.")
+		return err
 	}
-	defer c.Close()
+	before := c.Waited()
 	to := s.checked(s.storing(c))
 	for in.begin() {
 		if err := s.mapSplit(in, to); err != nil {
@@ -59,6 +83,8 @@ func (s *spiller) collect(in *splits) error {
 	if err := in.err(); err != nil {
 		return err
 	}
+	waited, times := c.Waited()-before, &s.manifest.Profile.Times
+	times[observe.Wait], times[observe.Collect] = waited, max(times[observe.Collect]-waited, 0)
 	return c.Flush()
 }
 
@@ -98,6 +124,7 @@ const minCombine = 1024
 
 // spill runs on the collector's goroutine, beside the mapper.
 func (s *spiller) spill(sorted *collector.Spill) error {
+	defer s.accountForSpill(sorted.Began(), time.Now())
 	run := reduce.Partials(s.plan.Combiner(), keys.Order{}, runSink{s})
 	if s.plan.Job.Combine.IsModule() && sorted.Len() >= minCombine {
 		open := func() cursor { return s.restored(&spillCursor{Spill: sorted}) }
@@ -114,18 +141,27 @@ func (s *spiller) spill(sorted *collector.Spill) error {
 	return run.Flush()
 }
 
+func (s *spiller) accountForSpill(began, sorted time.Time) {
+	profile := &s.manifest.Profile
+	profile.Times[observe.Sort] += sorted.Sub(began)
+	s.spend(observe.Spill, sorted)
+	if len(profile.Spills) < observe.MaxSpills {
+		profile.Spills = append(profile.Spills, observe.Span{Start: began, End: time.Now()})
+	}
+}
+
 // A runSink writes sorted pairs as one run.
 type runSink struct{ *spiller }
 
 func (r runSink) Add(key, value []byte) error {
-	r.manifest.Counters[plan.SpilledRecords]++
+	r.manifest.Load.Pairs++
+	r.manifest.Load.Bytes += int64(len(key) + len(value))
 	return r.file.Add(r.partition(key), key, value)
 }
 
 func (r runSink) Flush() error {
 	run, err := r.file.EndRun()
 	r.manifest.Runs = append(r.manifest.Runs, run)
-	r.manifest.Counters[plan.Spills]++
 	return err
 }
 

@@ -25,7 +25,7 @@ type stream struct {
 	format   reader.Format // of standard input
 	verbatim bool          // whether a line of output goes to a text file as it is
 
-	batch, unread  []byte // of standard input
+	input, unread  []byte // of standard input
 	frames         []byte // the pairs of the current write
 	stdout, stderr lines
 }
@@ -78,12 +78,12 @@ func (s *stream) environment(own map[string]string) map[string]string {
 func (s *stream) read(p []byte) (int, error) {
 	for len(s.unread) == 0 { // an empty file is a record of no bytes
 		s.watch.Pause()
-		batch, err := s.nextBatch(s.batch[:0], len(p), s.appendLine)
+		batch, err := s.nextBatch(s.input[:0], len(p), s.appendLine)
 		s.watch.Resume()
 		if err != nil || s.watch.Position.Stage == watch.CleanUp {
 			return 0, cmp.Or(err, io.EOF)
 		}
-		s.batch, s.unread = batch, batch
+		s.input, s.unread = batch, batch
 	}
 	n := copy(p, s.unread)
 	s.unread = s.unread[n:]

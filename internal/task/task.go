@@ -1,16 +1,20 @@
-// Package task runs one map or reduce task.
+// Package task runs map and reduce tasks, and the probes that find a bad record.
 //
 // Every way of running a job has the same contract: given a store with a plan
-// in it and a task number, read from the store and write to the store. A task
-// writes under names unique to its attempt, and last of all its manifest.
+// in it and a task number, read from the store and write to the store. An attempt
+// writes under names unique to itself, and last of all its manifest.
 package task
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
+	"github.com/mrhost/mrhost/internal/diag"
+	"github.com/mrhost/mrhost/internal/observe"
 	"github.com/mrhost/mrhost/internal/output"
 	"github.com/mrhost/mrhost/internal/plan"
 	"github.com/mrhost/mrhost/internal/runfile"
@@ -19,55 +23,48 @@ import (
 	"github.com/mrhost/mrhost/internal/watch"
 )
 
-// An Order asks for one attempt at a task.
-type Order struct {
-	Task int
-	// OneByOne gives guests one record in each batch. It tells a batch of slow
-	// records from one record that passes the timeout.
-	OneByOne bool
-}
-
-// A Runner runs the tasks of one plan, one at a time.
+// A Runner carries out orders for one plan, one at a time.
 type Runner struct {
 	store   store.Store
+	scratch store.Folder // on this machine; used only on a cluster
 	plan    *plan.Plan
 	board   *watch.Board
-	modules [watch.Roles]*sandbox.Module // each loaded at its first use
-	runs    []runfile.Run                // of all map tasks, once a reduce task has read them
-	cuts    []runfile.Slice              // of those runs, for the range partitioner
+
+	// What outlasts an order, because the next is likely to need it too.
+	modules [watch.Roles]*sandbox.Module
+	sorter  *sorter
+	window  *window
+	shuffle *plan.Shuffle
+	cuts    []runfile.Slice // of the shuffle's runs, for the range partitioner
 }
 
-// NewRunner returns a runner for the plan in a store. It shows on the board
-// where its guests are.
-func NewRunner(st store.Store, board *watch.Board) (*Runner, error) {
-	p, err := plan.Load(st)
-	if err != nil {
-		return nil, err
-	}
-	return &Runner{store: st, plan: p, board: board}, nil
+// NewRunner returns a runner for a plan and its store. It shows on the board where
+// its guests are. On a cluster it spills to the folder scratch.
+func NewRunner(p *plan.Plan, st store.Store, scratch string, board *watch.Board) *Runner {
+	return &Runner{store: st, scratch: store.Folder(scratch), plan: p, board: board}
 }
 
-// Run makes one attempt at a task. If it returns nil, the manifest exists.
-func (r *Runner) Run(order Order) (err error) {
+// Run carries out an order.
+func (r *Runner) Run(order Order) (reply Reply) {
 	a := &attempt{
 		Runner:   r,
 		Order:    order,
 		name:     fmt.Sprintf("task-%d-%s", order.Task, rand.Text()[:10]),
 		manifest: plan.Manifest{UserCounters: plan.UserCounters{}},
 	}
-	switch {
-	case order.Task >= len(r.plan.Maps):
-		err = a.runReduce(order.Task - len(r.plan.Maps))
-	case r.plan.Trial != nil:
-		err = a.runTrial(r.plan.Trial)
-	default:
-		err = a.runMap()
+	var err error
+	if order.Probe != nil {
+		reply.Extent, err = a.runProbe(order.Probe)
+	} else if err = a.run(); err == nil {
+		reply.Manifest = &a.manifest
 	}
 	if err != nil {
-		return err
+		reply.Err = diag.From(err)
 	}
-	a.manifest.Log = a.log.String()
-	return a.manifest.Save(r.store, order.Task)
+	if f, ok := errors.AsType[*faultError](err); ok {
+		reply.Fault = &f.Fault
+	}
+	return reply
 }
 
 func (r *Runner) module(role watch.Role) (*sandbox.Module, error) {
@@ -84,37 +81,62 @@ func (r *Runner) module(role watch.Role) (*sandbox.Module, error) {
 	return r.modules[role], nil
 }
 
-// An attempt is one run of a task.
+// An attempt is the carrying out of one order.
 type attempt struct {
 	*Runner
 	Order
 	name     string // starts the name of each file that it writes
 	manifest plan.Manifest
-	trace    *trace // nil unless this is the map task of a trial
+	trace    *trace             // nil unless this is the map task of a trial
+	rejects  *store.DraftWriter // nil until a record is set aside
 
 	// mu guards log and manifest.UserCounters: a combiner runs beside the mapper.
 	mu  sync.Mutex
 	log tail
 }
 
+func (a *attempt) run() (err error) {
+	a.dropWindow()
+	a.manifest.Profile.Start = time.Now()
+	switch {
+	case a.Task >= len(a.plan.Maps):
+		err = a.runReduce(a.Task - len(a.plan.Maps))
+	case a.plan.Trial != nil:
+		err = a.runTrial(a.plan.Trial)
+	default:
+		err = a.runMap()
+	}
+	if err != nil {
+		return err
+	}
+	a.manifest.Log, a.manifest.Profile.End = a.log.String(), time.Now()
+	return a.manifest.Save(a.store, a.name)
+}
+
+// spend accounts for the time since start.
+func (a *attempt) spend(on observe.Activity, start time.Time) {
+	a.manifest.Profile.Times[on] += time.Since(start)
+}
+
 const lineBreaks = `some pairs hold a line break, so the output has more lines than pairs; the output_format "csv" or "pairs" keeps them apart`
 
 // writePart adds a part file to the task's result, filled by write.
-func (a *attempt) writePart(write func(*output.Writer) error) error {
-	name := fmt.Sprintf("%s-%d", a.name, len(a.manifest.Parts))
+func (a *attempt) writePart(write func(*output.PartFile) error) error {
+	name := fmt.Sprintf("%s.part-%d", a.name, len(a.manifest.Parts))
 	part, err := output.CreatePart(a.store, name, a.plan.Job.Style)
 	if err != nil {
 		return err
 	}
 	defer part.Abandon()
-	if err := write(part.Writer); err != nil {
+	if err := write(part); err != nil {
 		return err
 	}
+	defer a.spend(observe.Write, time.Now())
 	draft, err := part.Finish()
 	if err != nil {
 		return err
 	}
-	a.manifest.Parts = append(a.manifest.Parts, draft.File)
+	a.manifest.Parts = append(a.manifest.Parts, draft)
 	a.manifest.Counters[plan.OutputRecords] += part.Pairs
 	if part.HasLineBreaks() && !slices.Contains(a.manifest.Warnings, lineBreaks) {
 		a.manifest.Warnings = append(a.manifest.Warnings, lineBreaks)

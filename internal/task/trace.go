@@ -3,13 +3,13 @@ package task
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"io"
 
 	"github.com/mrhost/mrhost/internal/csvrow"
 	"github.com/mrhost/mrhost/internal/diag"
 	"github.com/mrhost/mrhost/internal/input"
 	"github.com/mrhost/mrhost/internal/plan"
+	"github.com/mrhost/mrhost/internal/store"
 	"github.com/mrhost/mrhost/reader"
 )
 
@@ -22,14 +22,14 @@ import (
 // It writes each line at once, so that it survives a guest that must be killed.
 // Its methods do nothing on a nil trace.
 type trace struct {
-	file    *os.File
+	file    io.WriteCloser
 	heading string // to be written before the next event
 	log     lines
 	err     error
 }
 
-func newTrace(p *plan.Plan) (*trace, error) {
-	file, err := os.Create(filepath.Join(p.Parts, plan.TraceName))
+func newTrace(st store.Store) (*trace, error) {
+	file, err := st.Create(plan.TraceName)
 	if err != nil {
 		return nil, err
 	}
@@ -111,15 +111,12 @@ func (t *trace) close() error {
 
 // runTrial is runMap for a trial.
 func (a *attempt) runTrial(trial *plan.Trial) (err error) {
-	if a.trace, err = newTrace(a.plan); err != nil {
+	if a.trace, err = newTrace(a.store); err != nil {
 		return err
 	}
-	a.OneByOne = true
-	in := newSplits(a.plan, a.plan.Maps[0])
+	in := a.openSplits()
 	defer in.close()
-	for in.hasNext && in.next.mark < trial.Offset {
-		in.advance()
-	}
+	in.seek(Place{Mark: trial.Offset})
 	if trial.HasOffset && in.err() == nil && (!in.hasNext || in.next.mark != trial.Offset) {
 		e := diag.New("no record starts here").At(diag.Offset(a.plan.Files[0].Name, trial.Offset))
 		if in.hasNext {
@@ -127,6 +124,6 @@ func (a *attempt) runTrial(trial *plan.Trial) (err error) {
 		}
 		return errors.Join(e, a.trace.close())
 	}
-	in.records, in.limit = min(in.records, 1), trial.Records
+	in.limit = trial.Records
 	return errors.Join(a.mapAll(in), a.trace.close())
 }

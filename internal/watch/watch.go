@@ -6,8 +6,10 @@
 package watch
 
 import (
+	"crypto/rand"
 	"errors"
 	"os"
+	"path/filepath"
 	"sync/atomic"
 	"unsafe"
 
@@ -47,30 +49,34 @@ const (
 
 // A Position says what a guest is working on. It holds no pointers.
 type Position struct {
-	Stage   Stage
-	Records int // in the batch
+	Stage     Stage
+	Records   int   // in the last batch
+	Items     int64 // records given to a mapper so far, or groups begun by another guest
+	Streaming bool  // whether the guest reads standard input
+	Alone     bool  // whether it is a probe that gets just one item
 
-	File int   // a mapper's file, as an index into the plan's
-	Mark int64 // of the batch's first record
+	Split int64 // a mapper's
+	File  int   // a mapper's file, as an index into the plan's
+	Mark  int64 // of the last batch's first record
 
 	FirstKey, LastKey Key // of a combiner's or reducer's batch
 }
 
 // A Key is the start of a key, enough for an excerpt.
 type Key struct {
-	length int
-	data   [diag.ExcerptSize]byte
+	Length int
+	Data   [diag.ExcerptSize]byte
 }
 
 // Set stores the start of key.
-func (k *Key) Set(key []byte) { k.length = copy(k.data[:], key) }
+func (k *Key) Set(key []byte) { k.Length = copy(k.Data[:], key) }
 
 // Bytes returns what Set stored.
-func (k *Key) Bytes() []byte { return k.data[:k.length] }
+func (k *Key) Bytes() []byte { return k.Data[:k.Length] }
 
 // A Guest is one guest's part of a [Board].
 type Guest struct {
-	// Position is the worker's. The supervisor reads it only after the kill.
+	// Position is the worker's. The supervisor can rely on it only after the kill.
 	Position Position
 
 	span    atomic.Uint64
@@ -94,12 +100,20 @@ func (g *Guest) Sample() (span uint64, running bool) {
 
 // A Board is a file, mapped by a worker and its supervisor.
 type Board struct {
-	memory mmap.MMap
+	*content // good until Close
+	memory   mmap.MMap
+	path     string
 }
 
-// Create makes the file for a board, and maps it.
-func Create(path string) (*Board, error) {
-	if err := os.WriteFile(path, make([]byte, unsafe.Sizeof([Roles]Guest{})), 0o600); err != nil {
+type content struct {
+	guests [Roles]Guest
+	taken  atomic.Int64
+}
+
+// Create makes a board in a folder.
+func Create(dir string) (*Board, error) {
+	path := filepath.Join(dir, "board-"+rand.Text())
+	if err := os.WriteFile(path, make([]byte, unsafe.Sizeof(content{})), 0o600); err != nil {
 		return nil, err
 	}
 	return Open(path)
@@ -115,13 +129,20 @@ func Open(path string) (*Board, error) {
 	if err := errors.Join(err, file.Close()); err != nil {
 		return nil, err
 	}
-	return &Board{memory}, nil
+	return &Board{&offheap.View[content](memory)[0], memory, path}, nil
 }
 
-// Guest returns the part for a role. It is good until Close.
-func (b *Board) Guest(role Role) *Guest {
-	return &offheap.View[Guest](b.memory)[role]
-}
+// Path returns what Open takes.
+func (b *Board) Path() string { return b.path }
 
-// Close unmaps the board.
-func (b *Board) Close() error { return b.memory.Unmap() }
+// Guest returns the part for a role.
+func (b *Board) Guest(role Role) *Guest { return &b.guests[role] }
+
+// SetTaken says how many bytes of its input the current order has come through.
+func (b *Board) SetTaken(n int64) { b.taken.Store(n) }
+
+// Taken returns what SetTaken said.
+func (b *Board) Taken() int64 { return b.taken.Load() }
+
+// Close unmaps the board, and removes its file.
+func (b *Board) Close() error { return errors.Join(b.memory.Unmap(), os.Remove(b.path)) }

@@ -1,57 +1,78 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/mrhost/mrhost/internal/observe"
 	"github.com/mrhost/mrhost/internal/plan"
 )
 
-// grace is how long earlier tasks may go on after a later one has failed. If
-// they fail too, the job reports the first fault in its input on every run.
-const grace = time.Second
+const (
+	// patience is how long earlier tasks may go on after a later one has failed. If
+	// they fail too, the job reports the first fault in its input on every run.
+	patience = time.Second
+
+	progressEvery = 100 * time.Millisecond
+)
 
 // A Pool runs the tasks of one plan on a fixed number of workers.
 type Pool struct {
-	supervisors []*supervisor
+	plan           *plan.Plan
+	store, scratch string
+	supervisors    []*supervisor
+
+	bad, retries atomic.Int64 // records set aside so far, and attempts repeated
 }
 
-// NewPool returns a pool for the plan that is saved in the folder storeDir. It
-// starts workers as they are needed. The caller must Close it.
-func NewPool(storeDir string, p *plan.Plan, workers int) *Pool {
-	pool := new(Pool)
-	for range min(workers, p.Tasks()) {
-		pool.supervisors = append(pool.supervisors, &supervisor{storeDir: storeDir, plan: p})
+// NewPool returns a pool for the plan that is saved in the store at a location. Its
+// workers, which it starts as they are needed, keep files of their own in the folder
+// scratch. The caller must Close it.
+func NewPool(p *plan.Plan, store, scratch string, workers int) *Pool {
+	pool := &Pool{plan: p, store: store, scratch: scratch}
+	for i := range workers {
+		pool.supervisors = append(pool.supervisors, &supervisor{Pool: pool, name: fmt.Sprint("worker ", i+1)})
 	}
 	return pool
 }
 
-// Run runs the tasks from first up to end, and calls done, on the caller's
-// goroutine, for each that finishes. It stops at the first failure.
-func (p *Pool) Run(ctx context.Context, first, end int, done func(task int) error) error {
-	type result struct {
-		by   *supervisor
-		task int
-		err  error
-	}
-	results := make(chan result)
-	running := map[int]context.CancelFunc{}
-	next := first
-	start := func(s *supervisor) {
-		if task := next; task < end {
-			next++
-			taskCtx, cancel := context.WithCancel(ctx)
-			running[task] = cancel
-			go func() { results <- result{s, task, s.run(taskCtx, task)} }()
-		}
-	}
-	for _, s := range p.supervisors {
-		start(s)
-	}
+// Events are called on the goroutine that runs the tasks.
+type Events struct {
+	// Finished gets each result. A map task may have many. An error fails the task.
+	Finished func(*plan.Manifest) error
+	// Progress gets the bytes taken by work that is not finished yet.
+	Progress func(taken int64, slow []observe.Slow)
+}
 
-	var failure *result
-	var deadline <-chan time.Time
+// An outcome is a result of a task, or else its end.
+type outcome struct {
+	by       *supervisor
+	task     int
+	manifest *plan.Manifest
+	err      error
+}
+
+// Run runs tasks, whose numbers must rise. It stops at the first failure.
+func (p *Pool) Run(ctx context.Context, tasks []int, events Events) error {
+	outcomes := make(chan outcome)
+	running := map[int]context.CancelFunc{}
+	start := func(s *supervisor) {
+		if len(tasks) == 0 {
+			return
+		}
+		task := tasks[0]
+		taskCtx, cancel := context.WithCancel(ctx)
+		tasks, running[task] = tasks[1:], cancel
+		go func() {
+			err := s.run(taskCtx, task, func(m *plan.Manifest) { outcomes <- outcome{s, task, m, nil} })
+			outcomes <- outcome{s, task, nil, err}
+		}()
+	}
 	cancelAfter := func(last int) {
 		for task, cancel := range running {
 			if task > last {
@@ -59,42 +80,58 @@ func (p *Pool) Run(ctx context.Context, first, end int, done func(task int) erro
 			}
 		}
 	}
+	for _, s := range p.supervisors {
+		start(s)
+	}
+
+	ticker := time.NewTicker(progressEvery)
+	defer ticker.Stop()
+	var failure outcome
+	var deadline <-chan time.Time
 	for len(running) > 0 {
 		select {
+		case <-ticker.C:
+			events.Progress(p.progress())
 		case <-deadline:
 			cancelAfter(-1)
-		case r := <-results:
-			running[r.task]()
-			delete(running, r.task)
-			if r.err == nil {
-				r.err = done(r.task)
+		case o := <-outcomes:
+			if o.manifest != nil {
+				o.manifest.Profile.Worker = cmp.Or(o.manifest.Profile.Worker, o.by.name)
+				o.err = events.Finished(o.manifest)
+			} else {
+				running[o.task]()
+				delete(running, o.task)
 			}
 			switch {
-			case r.err == nil && failure == nil:
-				start(r.by)
-			case r.err != nil && (failure == nil || r.task < failure.task && !errors.Is(r.err, context.Canceled)):
-				failure, deadline = &r, time.After(grace)
-				cancelAfter(r.task)
+			case o.err == nil && o.manifest == nil && failure.err == nil:
+				start(o.by)
+			case o.err != nil && (failure.err == nil || o.task < failure.task && !errors.Is(o.err, context.Canceled)):
+				failure, deadline = o, time.After(patience)
+				cancelAfter(o.task - 1)
 			}
 		}
 	}
-	if failure != nil {
-		return failure.err
+	return failure.err
+}
+
+func (p *Pool) progress() (taken int64, slow []observe.Slow) {
+	for _, s := range p.supervisors {
+		if status := s.status.Load(); status != nil {
+			taken, slow = taken+status.taken, append(slow, status.slow...)
+		}
 	}
-	return nil
+	return taken, slow
 }
 
 // Retries returns how many attempts were repeated.
-func (p *Pool) Retries() (n int64) {
-	for _, s := range p.supervisors {
-		n += s.retries
-	}
-	return n
-}
+func (p *Pool) Retries() int64 { return p.retries.Load() }
 
-// Close ends all workers.
-func (p *Pool) Close() {
+// Close ends all workers. It never fails.
+func (p *Pool) Close() error {
+	var ending sync.WaitGroup
 	for _, s := range p.supervisors {
-		s.dismiss()
+		ending.Go(s.dismiss)
 	}
+	ending.Wait()
+	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/mrhost/mrhost/internal/diag"
+	"github.com/mrhost/mrhost/internal/task"
 	"github.com/mrhost/mrhost/internal/watch"
 )
 
@@ -20,22 +21,22 @@ type process struct {
 	cmd     *exec.Cmd
 	board   *watch.Board
 	orders  *gob.Encoder
-	replies chan reply // closed once the process has ended
+	replies chan task.Reply // closed once the process has ended
 	stderr  firstLine
 }
 
-func startProcess(storeDir, boardPath string) (*process, error) {
+func startProcess(store, scratch string) (*process, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	p := &process{cmd: exec.Command(self), replies: make(chan reply, 1)}
-	p.cmd.Env = append(os.Environ(), storeVariable+"="+storeDir, boardVariable+"="+boardPath)
+	p := &process{cmd: exec.Command(self), replies: make(chan task.Reply, 1)}
 	p.cmd.Stderr = &p.stderr
 	p.cmd.SysProcAttr = dieWithParent()
-	if p.board, err = watch.Create(boardPath); err != nil {
+	if p.board, err = watch.Create(scratch); err != nil {
 		return nil, err
 	}
+	p.cmd.Env = append(os.Environ(), storeVariable+"="+store, boardVariable+"="+p.board.Path())
 	started := make(chan error)
 	go p.run(started)
 	if err := <-started; err != nil {
@@ -76,7 +77,7 @@ func (p *process) readReplies(stdout io.Reader) {
 		}
 	}
 	for decoder := gob.NewDecoder(in); ; {
-		var r reply
+		var r task.Reply
 		if decoder.Decode(&r) != nil {
 			return
 		}

@@ -12,8 +12,9 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 
-	"github.com/mrhost/mrhost/internal/diag"
+	"github.com/mrhost/mrhost/internal/plan"
 	"github.com/mrhost/mrhost/internal/store"
 	"github.com/mrhost/mrhost/internal/task"
 	"github.com/mrhost/mrhost/internal/watch"
@@ -27,36 +28,36 @@ const (
 	greeting = "mrhost worker ready\n"
 )
 
-// A reply answers an order.
-type reply struct {
-	Err *diag.Error // nil if the task is done
-}
-
 // Serve returns at once, unless this process was started as a worker. Then it
 // runs tasks and exits.
 func Serve() {
-	dir := os.Getenv(storeVariable)
-	if dir == "" {
+	location := os.Getenv(storeVariable)
+	if location == "" {
 		return
 	}
 	// Ctrl-C reaches the whole process group. The supervisor decides what follows.
 	signal.Ignore(os.Interrupt)
-	if err := serve(store.Folder(dir), os.Getenv(boardVariable)); err != nil {
+	if err := serve(location, os.Getenv(boardVariable)); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 	os.Exit(0)
 }
 
-func serve(st store.Store, boardPath string) error {
+func serve(location, boardPath string) error {
 	board, err := watch.Open(boardPath)
 	if err != nil {
 		return err
 	}
-	runner, err := task.NewRunner(st, board)
+	st, err := store.Open(location)
 	if err != nil {
 		return err
 	}
+	p, err := plan.Load(st)
+	if err != nil {
+		return err
+	}
+	runner := task.NewRunner(p, st, filepath.Dir(boardPath), board)
 	if _, err := io.WriteString(os.Stdout, greeting); err != nil {
 		return err
 	}
@@ -68,11 +69,7 @@ func serve(st store.Store, boardPath string) error {
 		} else if err != nil {
 			return err
 		}
-		var r reply
-		if err := runner.Run(order); err != nil {
-			r.Err = diag.From(err)
-		}
-		if err := replies.Encode(r); err != nil {
+		if err := replies.Encode(runner.Run(order)); err != nil {
 			return err
 		}
 	}

@@ -2,84 +2,84 @@ package worker
 
 import (
 	"context"
-	"crypto/rand"
-	"path/filepath"
+	"sync/atomic"
 	"time"
 
-	"github.com/mrhost/mrhost/internal/plan"
+	"github.com/mrhost/mrhost/internal/observe"
 	"github.com/mrhost/mrhost/internal/task"
 	"github.com/mrhost/mrhost/internal/watch"
 )
 
-// maxDeaths is how many workers may die on one task before it fails.
+// maxDeaths is how many workers may die on one order before its task fails.
 const maxDeaths = 3
 
-// A supervisor runs tasks on one worker at a time, and replaces a worker that
-// stalls or dies.
+// A supervisor has orders carried out by one worker at a time, and replaces a worker
+// that stalls or dies.
 type supervisor struct {
-	storeDir string
-	plan     *plan.Plan
-	worker   *process // nil until it is needed
-	retries  int64
+	*Pool
+	name   string
+	worker *process // nil until it is needed
+	status atomic.Pointer[status]
 }
 
-// A stall is a guest that has passed the timeout.
-type stall struct {
-	role watch.Role
-	at   watch.Position
+// A status is what a supervisor last saw of its worker.
+type status struct {
+	taken int64 // bytes, in the current order
+	slow  []observe.Slow
 }
 
-// run returns when a task is done or has failed for good.
-func (s *supervisor) run(ctx context.Context, number int) error {
-	order := task.Order{Task: number}
-	for deaths := 0; ; s.retries++ {
-		stalled, died, err := s.attempt(ctx, order)
-		switch {
-		case stalled != nil && stalled.at.Stage == watch.InBatch && stalled.at.Records > 1:
-			// The timeout is for one record, and these may just have added up.
-			order.OneByOne = true
-		case stalled != nil:
-			return task.TimedOut(s.plan, stalled.role, &stalled.at)
-		case died && deaths+1 < maxDeaths:
-			deaths++
-		default:
-			return err
+// carryOut returns the reply to an order. A guest gets grace beside its timeout.
+func (s *supervisor) carryOut(ctx context.Context, order task.Order, grace time.Duration) (task.Reply, error) {
+	defer s.status.Store(nil)
+	for deaths := 1; ; deaths++ {
+		reply, died, err := s.attempt(ctx, order, grace)
+		if !died || deaths == maxDeaths {
+			return reply, err
 		}
+		s.retries.Add(1)
 	}
 }
 
-func (s *supervisor) attempt(ctx context.Context, order task.Order) (stalled *stall, died bool, err error) {
+func (s *supervisor) attempt(ctx context.Context, order task.Order, grace time.Duration) (reply task.Reply, died bool, err error) {
 	if s.worker == nil {
-		if s.worker, err = startProcess(s.storeDir, filepath.Join(s.storeDir, "board-"+rand.Text())); err != nil {
-			return nil, false, err
+		if s.worker, err = startProcess(s.store, s.scratch); err != nil {
+			return reply, false, err
 		}
 	}
 	w := s.worker
+	w.board.SetTaken(0)
 	_ = w.orders.Encode(order) // if the worker is dead, its replies end
 
-	clock := newGuestClock(w.board, s.plan.Job.Timeout)
-	defer clock.stop()
+	timeout := s.plan.Job.Timeout
+	clock := newGuestClock(w.board, timeout)
+	defer clock.Stop()
 	for {
 		select {
-		case r, alive := <-w.replies:
+		case reply, alive := <-w.replies:
 			if !alive {
 				s.dismiss()
-				return nil, true, w.death()
+				return reply, true, w.death()
 			}
-			if r.Err != nil {
-				return nil, false, r.Err
+			return reply, false, nil
+		case <-clock.C:
+			now := &status{taken: w.board.Taken()}
+			for role, spent := range clock.sample() {
+				role := watch.Role(role)
+				at := &w.board.Guest(role).Position
+				if timeout > 0 && spent > timeout+grace {
+					w.kill()
+					reply = task.TimedOut(s.plan, role, *at)
+					s.dismiss()
+					return reply, false, nil
+				}
+				if spent >= observe.SlowAfter {
+					now.slow = append(now.slow, task.Slow(s.plan, role, at, spent))
+				}
 			}
-			return nil, false, nil
-		case <-clock.ticks:
-			if role, late := clock.sample(); late {
-				w.kill()
-				stalled = &stall{role, w.board.Guest(role).Position}
-				s.dismiss()
-				return stalled, false, nil
-			}
+			s.status.Store(now)
 		case <-ctx.Done():
 			s.dismiss()
-			return nil, false, ctx.Err()
+			return reply, false, ctx.Err()
 		}
 	}
 }
@@ -96,36 +96,32 @@ func (s *supervisor) dismiss() {
 // A guestClock measures how long each guest has run in its current span, by
 // sampling. Since it counts ticks, a suspended laptop causes no timeout.
 type guestClock struct {
-	board         *watch.Board
-	timeout, step time.Duration
-	ticks         <-chan time.Time // nil if there is no timeout
-	stop          func()
+	*time.Ticker
+	board *watch.Board
+	step  time.Duration
 
 	span  [watch.Roles]uint64
 	spent [watch.Roles]time.Duration
 }
 
 func newGuestClock(board *watch.Board, timeout time.Duration) *guestClock {
-	c := &guestClock{board: board, timeout: timeout, stop: func() {}}
+	step := 100 * time.Millisecond
 	if timeout > 0 {
-		c.step = min(max(timeout/50, time.Millisecond), 100*time.Millisecond)
-		ticker := time.NewTicker(c.step)
-		c.ticks, c.stop = ticker.C, ticker.Stop
+		step = min(max(timeout/50, time.Millisecond), step)
 	}
-	return c
+	return &guestClock{Ticker: time.NewTicker(step), board: board, step: step}
 }
 
-// sample accounts for one tick, and reports a guest that has passed the timeout.
-func (c *guestClock) sample() (role watch.Role, late bool) {
+// sample accounts for one tick, and returns the time of each guest that is running.
+func (c *guestClock) sample() (spent [watch.Roles]time.Duration) {
 	for role := range watch.Roles {
 		switch span, running := c.board.Guest(role).Sample(); {
 		case span != c.span[role]:
 			c.span[role], c.spent[role] = span, 0
 		case running:
-			if c.spent[role] += c.step; c.spent[role] > c.timeout {
-				return role, true
-			}
+			c.spent[role] += c.step
+			spent[role] = c.spent[role]
 		}
 	}
-	return 0, false
+	return spent
 }

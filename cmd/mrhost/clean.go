@@ -1,0 +1,29 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/mrhost/mrhost/host"
+)
+
+func cleanCommand() *cobra.Command {
+	var workDir string
+	cmd := &cobra.Command{
+		Use:     "clean [FILE.toml]",
+		Short:   "Remove the work that unfinished and incremental jobs have kept",
+		Example: "  mrhost clean jobs.toml",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			jobs, err := host.Load(append(args, defaultJobFile)[0])
+			if err == nil {
+				err = jobs.Clean(cmd.Context(), workDir)
+			}
+			if err != nil {
+				cmd.PrintErrln(err)
+			}
+			return statusOf(cmd, jobs != nil, err)
+		},
+	}
+	cmd.Flags().StringVar(&workDir, "work-dir", "", "clean this `FOLDER` (default: .mrhost beside the job file)")
+	return cmd
+}

@@ -1,0 +1,87 @@
+package host
+
+import (
+	"context"
+	"crypto/rand"
+	"reflect"
+
+	"github.com/mrhost/mrhost/internal/cache"
+	"github.com/mrhost/mrhost/internal/diag"
+	"github.com/mrhost/mrhost/internal/module"
+	"github.com/mrhost/mrhost/internal/output"
+	"github.com/mrhost/mrhost/internal/sandbox"
+	"github.com/mrhost/mrhost/internal/watch"
+)
+
+// prepare completes the plan, but for its tasks.
+func (c *coordinator) prepare(ctx context.Context) error {
+	for role := range watch.Roles {
+		if err := c.loadModule(ctx, role, c.scratch()); err != nil {
+			return err
+		}
+		m := &c.plan.Modules[role]
+		err := sandbox.CheckFiles(m.Files)
+		if err == nil && len(m.Files) > 0 && c.plan.Trial == nil {
+			m.Stamp, err = c.scope().Stamp(m)
+		}
+		if err != nil {
+			return diag.From(err).In(c.plan.Step(role).String())
+		}
+	}
+	if err := c.spool(ctx); err != nil {
+		return err
+	}
+	occasion := c.epoch
+	if c.readsStdin() {
+		occasion = rand.Text() // no other run can be known to have had the same input
+	}
+	c.plan.Seal(occasion)
+	return nil
+}
+
+// loadModule builds and compiles the module of a role. If the user has no cache, it
+// makes one in the folder fallback.
+func (c *coordinator) loadModule(ctx context.Context, role watch.Role, fallback string) (err error) {
+	step := c.plan.Step(role)
+	if !step.IsModule() {
+		return nil
+	}
+	for earlier := range role {
+		if reflect.DeepEqual(c.plan.Step(earlier), step) {
+			c.plan.Modules[role] = c.plan.Modules[earlier]
+			return nil
+		}
+	}
+	c.plan.Modules[role], c.wasm[role], err = module.Load(ctx, step, cache.Open(fallback))
+	return err
+}
+
+// scope returns which of the files in the modules' folders count as theirs.
+func (c *coordinator) scope() module.Scope {
+	s := module.Scope{Own: map[string]bool{}, Others: map[string]bool{}}
+	add := func(set map[string]bool, paths ...string) {
+		for _, path := range paths {
+			resolved, _ := output.Resolve(path)
+			set[resolved] = true
+		}
+	}
+	add(s.Own, c.plan.Job.Output.Abs(), c.WorkDir)
+	add(s.Others, c.file)
+	for _, file := range c.plan.Files {
+		s.Others[file.Path] = true
+	}
+	return s
+}
+
+// publish puts in the store all that tasks need. The modules go there too, so that
+// all tasks run the same code whatever happens to its source.
+func (c *coordinator) publish() error {
+	for role, wasm := range c.wasm {
+		if wasm != nil {
+			if err := c.store.Put(c.plan.Modules[role].File(), wasm); err != nil {
+				return err
+			}
+		}
+	}
+	return c.plan.Save(c.store)
+}

@@ -1,0 +1,55 @@
+package host
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"github.com/mrhost/mrhost/internal/jobfile"
+	"github.com/mrhost/mrhost/internal/observe"
+)
+
+// newProfile returns what is known of a job before it runs.
+func (r *run) newProfile(job *jobfile.Job) *observe.Profile {
+	p := &observe.Profile{
+		Job: job.Name, Input: inputNames(job), On: r.On,
+		Map: job.Map.String(), Combine: job.Combine.String(), Reduce: job.Reduce.String(),
+	}
+	for i := range r.jobs {
+		if job.Reads(&r.jobs[i]) {
+			p.Reads = append(p.Reads, r.jobs[i].Name)
+		}
+	}
+	return p
+}
+
+// profileWork adds the finished work to the job's profile. The store must still be there.
+func (c *coordinator) profileWork() {
+	p := c.profile
+	for _, m := range c.work.All() {
+		if !c.kept[m.Name] {
+			task := m.Profile
+			if task.Name, task.Phase = m.Title(), observe.Reduce; m.IsMap() {
+				task.Phase = observe.Map
+			}
+			p.Tasks = append(p.Tasks, task)
+		}
+	}
+	if len(c.work.Reduces) > 0 {
+		p.Partitions = make([]observe.Partition, c.plan.Job.Partitions)
+	}
+	for _, m := range c.work.Reduces {
+		p.Partitions[m.Partition] = observe.Partition{Load: m.Load, OutputBytes: m.Parts[0].Size}
+		p.Heaviest = append(p.Heaviest, m.Heaviest...)
+	}
+	slices.SortStableFunc(p.Heaviest, func(a, b observe.Key) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	p.Heaviest = p.Heaviest[:min(len(p.Heaviest), observe.MaxHeaviest)]
+
+	for lines := json.NewDecoder(c.rejects()); len(p.Bad) < observe.MaxBad; {
+		var bad observe.BadRecord
+		if lines.Decode(&bad) != nil {
+			break // the profile can do without the rest
+		}
+		p.Bad = append(p.Bad, bad)
+	}
+}
