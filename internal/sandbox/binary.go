@@ -52,14 +52,15 @@ func newImage(wasm []byte) (image, error) {
 			img.hasDWARF = strings.HasPrefix(string(section.bytes()), ".debug_") || img.hasDWARF
 		case tableSection:
 			content, img.tableBytes = boundTables(&section)
-		case startSection:
+		case startSection: // which has no count
 		case codeSection:
 			checkLocals(&section)
 		case dataCountSection:
 			numbersData = true
 		case dataSection:
-			if joined, ok := joinData(&section); ok && !numbersData {
-				content = joined
+			if joined, ok := appendJoinedData(append(img.wasm, id), &section); ok && section.err == nil && !numbersData {
+				img.wasm = joined
+				continue
 			}
 		default:
 			section.count()
@@ -67,7 +68,7 @@ func newImage(wasm []byte) (image, error) {
 		if section.err != nil {
 			return image{}, fmt.Errorf("section %d: %w", id, section.err)
 		}
-		img.wasm = appendBytes(append(img.wasm, id), content)
+		img.wasm = append(appendWide(append(img.wasm, id), len(content)), content...)
 	}
 	return img, nil
 }
@@ -115,12 +116,23 @@ func (d *decoder) byte() (b byte) {
 // number reads a number of 32 bits.
 func (d *decoder) number() uint64 {
 	n, size := binary.Uvarint(d.rest)
-	if size <= 0 || n > math.MaxUint32 {
+	if size <= 0 || size > wideSize || n > math.MaxUint32 {
 		d.fail(errMalformed)
 		return 0
 	}
 	d.rest = d.rest[size:]
 	return n
+}
+
+// address reads the signed number of an i32.const, or returns -1 if it is negative.
+func (d *decoder) address() int {
+	const signBit = 0x40
+	n, size := binary.Uvarint(d.rest)
+	if size <= 0 || size > wideSize || n > math.MaxInt32 || d.rest[size-1]&signBit != 0 {
+		return -1
+	}
+	d.rest = d.rest[size:]
+	return int(n)
 }
 
 // count reads the number of the entries or bytes that follow.
@@ -150,6 +162,10 @@ func (d *decoder) valueType() byte {
 	return t
 }
 
-func appendBytes(dst, b []byte) []byte {
-	return append(binary.AppendUvarint(dst, uint64(len(b))), b...)
+// wideSize is the length that any number may be padded to, signed or not.
+const wideSize = 5
+
+// appendWide appends a number in wideSize bytes, so that another can replace it.
+func appendWide(dst []byte, n int) []byte {
+	return append(dst, byte(n)|0x80, byte(n>>7)|0x80, byte(n>>14)|0x80, byte(n>>21)|0x80, byte(n>>28))
 }
