@@ -12,6 +12,8 @@ func checkCommand() *cobra.Command {
 		Short:   "Check a job file, build its modules, and print the plan",
 		Example: "  mrhost check jobs.toml",
 		Args:    cobra.MaximumNArgs(1),
+
+		ValidArgsFunction: completeJobFile,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			jobs, err := host.Load(append(args, defaultJobFile)[0])
 			if err == nil {

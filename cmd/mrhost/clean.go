@@ -13,6 +13,8 @@ func cleanCommand() *cobra.Command {
 		Short:   "Remove the work that unfinished and incremental jobs have kept",
 		Example: "  mrhost clean jobs.toml",
 		Args:    cobra.MaximumNArgs(1),
+
+		ValidArgsFunction: completeJobFile,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			jobs, err := host.Load(append(args, defaultJobFile)[0])
 			if err == nil {
@@ -25,5 +27,6 @@ func cleanCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&workDir, "work-dir", "", "clean this `FOLDER` (default: .mrhost beside the job file)")
+	completeFolder(cmd, "work-dir")
 	return cmd
 }

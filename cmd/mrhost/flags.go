@@ -14,15 +14,18 @@ const defaultJobFile = "jobs.toml"
 func addJobFlags(cmd *cobra.Command, params, input *[]string) {
 	cmd.Flags().StringArrayVar(params, "param", nil, "give the modules a param, as `NAME=VALUE` (repeatable)")
 	cmd.Flags().StringArrayVar(input, "input", nil, "read this `PATH` (file, folder or glob) in place of the job's input (repeatable)")
+	completeFlag(cmd, "param")
 }
 
 // jobFileAndNames reads the arguments [FILE.toml] [JOB...].
 func jobFileAndNames(args []string) (file string, names []string) {
-	if len(args) > 0 && strings.EqualFold(filepath.Ext(args[0]), ".toml") {
+	if len(args) > 0 && isJobFile(args[0]) {
 		return args[0], args[1:]
 	}
 	return defaultJobFile, args
 }
+
+func isJobFile(name string) bool { return strings.EqualFold(filepath.Ext(name), ".toml") }
 
 func parseParams(flags []string) (map[string]string, error) {
 	params := map[string]string{}

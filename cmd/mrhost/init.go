@@ -34,5 +34,6 @@ func initCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&language, "lang", "go", "the mapper's `LANGUAGE`: "+strings.Join(languages, ", "))
+	completeFlag(cmd, "lang", languages...)
 	return cmd
 }

@@ -61,14 +61,7 @@ func execute() int {
 	// A closed pipe must not end the program before it has cleaned up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	root := &cobra.Command{
-		Use:           "mrhost",
-		Short:         "mrhost runs MapReduce jobs whose map functions are WebAssembly",
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
-	root.AddCommand(runCommand(), checkCommand(), tryCommand(), initCommand(), buildCommand(), catCommand(), cleanCommand(), versionCommand())
-	cmd, err := root.ExecuteContextC(ctx)
+	cmd, err := rootCommand().ExecuteContextC(ctx)
 	if err == nil {
 		return 0
 	}
@@ -80,11 +73,28 @@ func execute() int {
 	return int(status)
 }
 
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "mrhost",
+		Short: "mrhost runs MapReduce jobs whose map functions are WebAssembly",
+		Example: `  mrhost init demo && cd demo
+  mrhost run
+  mrhost cat out/wordcount`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(runCommand(), checkCommand(), tryCommand(), initCommand(), buildCommand(), catCommand(), cleanCommand(), versionCommand())
+	addCompletionCommand(root)
+	return root
+}
+
 func versionCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "version",
-		Short: "Print the version",
-		Args:  cobra.NoArgs,
+		Use:               "version",
+		Short:             "Print the version",
+		Example:           "  mrhost version",
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			_, err := fmt.Fprintf(cmd.OutOrStdout(), "mrhost %s %s/%s\n", version.Number, runtime.GOOS, runtime.GOARCH)
 			return err

@@ -23,7 +23,8 @@ func tryCommand() *cobra.Command {
 		Long:  "Show each of a few records with its pairs and logs, and then the reduced result. No output is written.",
 		Example: `  mrhost try
   mrhost try jobs.toml visits --at logs/may.log:901344`,
-		Args: cobra.MaximumNArgs(2),
+		Args:              cobra.MaximumNArgs(2),
+		ValidArgsFunction: completeOneJob,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			file, names := jobFileAndNames(args)
 			switch {
@@ -59,6 +60,7 @@ func tryCommand() *cobra.Command {
 	flags.IntVarP(&trial.Records, "records", "n", 0, "take `N` records (default: 10, or 1 with --at)")
 	flags.StringVar(&at, "at", "", "start at the record at `PATH:OFFSET`")
 	addJobFlags(cmd, &params, &trial.Input)
+	completeFlag(cmd, "records")
 	return cmd
 }
 

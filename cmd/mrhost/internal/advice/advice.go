@@ -16,6 +16,7 @@ import (
 // A Note is something odd and what to do about it, each as one printable line.
 type Note struct {
 	Finding, Remedy string
+	Warning         bool // the output lacks something, so even a quiet run should say it
 }
 
 // For returns the notes on a job, the most serious first. A job that did not finish
@@ -37,7 +38,7 @@ func setAside(r host.Result) *Note {
 	if bad == 0 {
 		return nil
 	}
-	note := &Note{Finding: "set aside " + words.Count(bad, "bad record")}
+	note := &Note{Finding: "set aside " + words.Count(bad, "bad record"), Warning: true}
 	if r.Output == "-" {
 		note.Remedy = "To get them in _rejected.jsonl, with the reasons, write to a folder with --output."
 	} else {
@@ -52,9 +53,9 @@ func nothingOut(r host.Result, p *observe.Profile) *Note {
 	case r.Counters["output_records"] > 0:
 		return nil
 	case records == 0 && r.Counters["bad_records"] == 0:
-		return &Note{"the input has no records", "See what the job reads with mrhost check."}
+		return &Note{Finding: "the input has no records", Remedy: "See what the job reads with mrhost check."}
 	case p.Map != "" && r.Counters["map_output_records"] == 0 && records > 0:
-		return &Note{"the mapper emitted nothing for " + words.Count(records, "record"), "See what it makes of a few with mrhost try."}
+		return &Note{Finding: "the mapper emitted nothing for " + words.Count(records, "record"), Remedy: "See what it makes of a few with mrhost try."}
 	}
 	return nil
 }
@@ -94,15 +95,15 @@ func skew(p *observe.Profile) *Note {
 		alone := len(p.Heaviest) > 1 && key.Bytes >= farLarger*p.Heaviest[1].Bytes && key.Bytes >= total/5
 		if matters(key.Load) && (alone || uneven && key.Bytes >= heavy.Bytes/2) {
 			return &Note{
-				fmt.Sprintf("the key %.60q %s", key.Key, describe(key.Load)),
-				"One task reduces a whole key. Shrink it early with combine, drop it in the mapper, or spread it over several keys.",
+				Finding: fmt.Sprintf("the key %.60q %s", key.Key, describe(key.Load)),
+				Remedy:  "One task reduces a whole key. Shrink it early with combine, drop it in the mapper, or spread it over several keys.",
 			}
 		}
 	}
 	if uneven {
 		return &Note{
-			fmt.Sprintf("partition %d of %d %s", largest, len(p.Partitions), describe(heavy)),
-			`Try partitioner = "range", which cuts parts of about equal size, or keys that differ more.`,
+			Finding: fmt.Sprintf("partition %d of %d %s", largest, len(p.Partitions), describe(heavy)),
+			Remedy:  `Try partitioner = "range", which cuts parts of about equal size, or keys that differ more.`,
 		}
 	}
 	return nil
@@ -121,7 +122,7 @@ func spillWaits(p *observe.Profile) *Note {
 		return nil
 	}
 	return &Note{
-		fmt.Sprintf("the mapper waited on spills for %s of its time (%s)", words.Percent(min(waited.Seconds()/mapped.Seconds(), 1)), words.Duration(waited)),
-		"Raise sort_buffer, lower spill_at so that spills start sooner, or put --work-dir on a faster disk.",
+		Finding: fmt.Sprintf("the mapper waited on spills for %s of its time (%s)", words.Percent(min(waited.Seconds()/mapped.Seconds(), 1)), words.Duration(waited)),
+		Remedy:  "Raise sort_buffer, lower spill_at so that spills start sooner, or put --work-dir on a faster disk.",
 	}
 }

@@ -50,11 +50,11 @@ func TestFor(t *testing.T) {
 		result := host.Result{State: host.Done, Output: "out/", Counters: c.counters}
 		notes := For(result, &c.profile)
 		if c.want == "" && len(notes) > 0 || c.want != "" && (len(notes) != 1 || !strings.Contains(notes[0].Finding+" "+notes[0].Remedy, c.want)) {
-			t.Errorf("%s: got %q, want %q", name, notes, c.want)
+			t.Errorf("%s: got %+v, want %q", name, notes, c.want)
 		}
 		result.State = host.Failed
 		if notes := For(result, &c.profile); len(notes) > 0 {
-			t.Errorf("%s: a failed job got %q", name, notes)
+			t.Errorf("%s: a failed job got %+v", name, notes)
 		}
 	}
 }

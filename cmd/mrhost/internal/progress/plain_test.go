@@ -1,9 +1,11 @@
 package progress
 
 import (
+	"context"
 	"io"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/mrhost/mrhost/internal/observe"
@@ -55,6 +57,20 @@ job "count": map 61%, 610MiB of 1000MiB, 10MiB/s, 40 s left
 	if out.String() != want {
 		t.Errorf("got:\n%s\nwant:\n%s", &out, want)
 	}
+}
+
+func TestPhaseWithNoNews(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var out strings.Builder
+		d := New(&out)
+		d.Update(observe.Progress{Job: "count", Phase: observe.Prepare})
+		ctx, cancel := context.WithTimeout(t.Context(), 15*time.Second)
+		defer cancel()
+		d.Tick(ctx)
+		if want := "job \"count\": prepare for 10 s\n"; out.String() != want {
+			t.Errorf("got %q, want %q", &out, want)
+		}
+	})
 }
 
 func TestPlainLinesThinOut(t *testing.T) {

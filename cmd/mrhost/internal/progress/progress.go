@@ -3,6 +3,7 @@
 package progress
 
 import (
+	"context"
 	"io"
 	"os"
 	"runtime"
@@ -45,11 +46,31 @@ func New(w io.Writer) *Display {
 	return d
 }
 
-// Update is the hook [observe.Hooks.Progress]. The display has no timer, and draws
-// only here.
+// Update is the hook [observe.Hooks.Progress].
 func (d *Display) Update(p observe.Progress) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	d.update(p)
+}
+
+// Tick keeps the display's clock going while there is no news, as during a long
+// build. It returns when ctx is done.
+func (d *Display) Tick(ctx context.Context) {
+	for ticks := time.Tick(time.Second / 2); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+		d.mu.Lock()
+		if len(d.job.phases) > 0 {
+			d.update(d.job.current().Progress)
+		}
+		d.mu.Unlock()
+	}
+}
+
+func (d *Display) update(p observe.Progress) {
 	d.job.update(p, d.now())
 	if !d.job.current().hidden {
 		d.view.show(&d.job)

@@ -21,15 +21,18 @@ type File struct {
 }
 
 // Reserve checks, before any work, that a report can be written under a name and
-// would do no harm there. outputs are the absolute paths of the jobs' output
-// folders. It leaves nothing on the disk.
-func Reserve(name string, outputs []string) (*File, error) {
+// would do no harm there, nor to the jobs' outputs. It leaves nothing on the disk.
+func Reserve(name string, outputs []jobfile.Path) (*File, error) {
 	current, err := jobfile.Folder(".")
 	if err != nil {
 		return nil, err
 	}
+	path := jobfile.Path{Dir: current, Text: name}
+	if path.IsS3() {
+		return nil, diag.New("--report writes only a local file").In(name).Fix("Write --report report.html, and copy that.")
+	}
 	f := &File{name: name}
-	f.path, _ = output.Resolve(jobfile.Path{Dir: current, Text: name}.Abs())
+	f.path, _ = output.Resolve(path.Abs())
 	// The suffix is what keeps a slip from replacing a job file, a module or data.
 	if !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(f.path))) {
 		return nil, diag.New("--report needs a file whose name ends in .html, and %q is not one", name).Fix("Write --report report.html.")
@@ -42,8 +45,11 @@ func Reserve(name string, outputs []string) (*File, error) {
 
 	dir := filepath.Dir(f.path)
 	probeIn := dir
-	for _, folder := range outputs {
-		folder, _ = output.Resolve(folder)
+	for _, out := range outputs {
+		if out.IsStdio() || out.IsS3() {
+			continue
+		}
+		folder, _ := output.Resolve(out.Abs())
 		if jobfile.Within(f.path, folder) || jobfile.Within(folder, f.path) {
 			return nil, diag.New("the report would overlap a job's output, which each run replaces").In(name).Fix("Put it beside the output folder.")
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mrhost/mrhost/host"
 	"github.com/mrhost/mrhost/internal/diag"
+	"github.com/mrhost/mrhost/internal/jobfile"
 	"github.com/mrhost/mrhost/internal/observe"
 	"github.com/mrhost/mrhost/internal/testenv"
 )
@@ -57,7 +58,7 @@ func madeUpJob(text string, maps, partitions, workers int) Job {
 // madeUpRun returns a run with a job in each state.
 func madeUpRun(first Job) Run {
 	run := Run{File: first.Name, Start: epoch, Duration: time.Minute, Jobs: []Job{first}}
-	for _, state := range []host.State{"skipped", host.Failed, host.NotRun} {
+	for _, state := range []host.State{host.Skipped, host.Failed, host.NotRun} {
 		job := Job{host.Result{Name: "a job that is " + string(state), State: state}, &observe.Profile{Reads: []string{first.Name}}}
 		if state == host.Failed {
 			job.Err = diag.New("it broke").Note("record", first.Name)
@@ -123,13 +124,13 @@ func TestReserve(t *testing.T) {
 	dir := t.TempDir()
 	t.Chdir(dir)
 	testenv.WriteFiles(t, dir, map[string]string{"jobs.toml": "jobs", "old.html": "old", "folder.html/x": "", "data/first/part-00000": ""})
-	outputs := []string{filepath.Join(dir, "data", "first"), filepath.Join(dir, "new", "second")}
+	outputs := []jobfile.Path{{Dir: dir, Text: "data/first"}, {Dir: dir, Text: "new/second"}}
 	refused := map[string]string{
 		"jobs.toml": "ends in .html", "-": "ends in .html", "": "ends in .html",
 		"folder.html": "not a plain file", "missing/r.html": "cannot write the report", "jobs.toml/r.html": "cannot write the report",
-		"data/first/r.html": "overlap", "new/second/r.html": "overlap",
+		"data/first/r.html": "overlap", "new/second/r.html": "overlap", "s3://bucket/r.html": "local file",
 	}
-	if os.Symlink("jobs.toml", "link.html") == nil && os.Symlink(outputs[0], "link") == nil {
+	if os.Symlink("jobs.toml", "link.html") == nil && os.Symlink(outputs[0].Abs(), "link") == nil {
 		refused["link.html"], refused["link/r.html"] = "ends in .html", "overlap"
 	}
 	for name, want := range refused {
