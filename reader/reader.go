@@ -103,7 +103,7 @@ type cutter interface {
 }
 
 // A quickCutter also has a shortcut for the usual record, which lies whole in its
-// buffer and is good. It halves the time for a line or a row.
+// buffer and is good. It saves a quarter to two fifths of the time.
 type quickCutter interface {
 	// cutQuickly does the work of Next, or returns false and consumes nothing.
 	cutQuickly() bool

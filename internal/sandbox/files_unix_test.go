@@ -77,7 +77,7 @@ func describeTree(t *testing.T, top string) (lines []string) {
 	t.Helper()
 	testenv.Must(t, filepath.Walk(top, func(path string, info fs.FileInfo, err error) error {
 		content, _ := os.ReadFile(path) // folders have none
-		lines = append(lines, fmt.Sprint(path, info.Mode(), info.ModTime(), content))
+		lines = append(lines, fmt.Sprint(path, info.Mode(), info.ModTime(), string(content)))
 		return err
 	}))
 	return lines
