@@ -56,6 +56,7 @@ func Write(w io.Writer, run Run) error {
 		"version":  func() string { return version.Number },
 		"text":     diag.Printable,
 		"excerpt":  func(text string) string { return diag.Excerpt([]byte(text)) },
+		"brief":    brief,
 		"label":    label,
 		"state":    func(s host.State) string { return strings.ReplaceAll(string(s), "_", " ") },
 		"comma":    humanize.Comma,
@@ -91,6 +92,17 @@ func (r Run) State() string {
 // label cuts a text to about so many letters' width, as SVG cannot.
 func label(width int, text string) string {
 	return runewidth.Truncate(diag.Printable(text), width, "…")
+}
+
+// brief returns the start of a reason, without the stack that may follow it.
+func brief(reason string) string {
+	const most = 3
+	lines := strings.SplitN(strings.TrimSpace(reason), "\n", most+1)
+	lines = lines[:min(len(lines), most)]
+	for i, line := range lines {
+		lines[i] = label(diag.ExcerptSize, line)
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
 // A timedTask is a row of the table of slow tasks.
