@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math"
 	"math/bits"
+	"sync"
 
 	"github.com/mrhost/mrhost/internal/keys"
 )
@@ -15,7 +16,9 @@ import (
 // those whose prefixes are equal.
 func (s *Spill) sort() {
 	const partitionMask = math.MaxUint64 &^ offsetMask
-	radixSort(s.index, ref, partitionMask)
+	s.sorter = sorters.Get().(*sorter)
+	defer sorters.Put(s.sorter)
+	s.sorter.radixSort(s.index, ref, partitionMask)
 	for partition := range ties(s.index, ref, partitionMask) {
 		s.sortKeys(partition, 0)
 	}
@@ -24,24 +27,40 @@ func (s *Spill) sort() {
 // sortKeys sorts entries whose keys agree in their first depth bytes, and
 // whose prefixes hold the bytes after those.
 func (s *Spill) sortKeys(index []entry, depth int) {
-	radixSort(index, prefix, math.MaxUint64)
+	s.sorter.radixSort(index, prefix, math.MaxUint64)
 	for tie := range ties(index, prefix, math.MaxUint64) {
 		if !keys.Incomplete(tie[0][prefix]) {
-			radixSort(tie, ref, offsetMask)
+			s.sorter.radixSort(tie, ref, offsetMask)
 			continue
 		}
-		// Skip all that these keys share at once, or a common start of 40
-		// bytes would take six rounds.
-		next := depth + keys.PrefixBytes
-		shared := s.key(tie[0])[next:]
-		for i := 1; i < len(tie) && len(shared) > 0; i++ {
-			shared = shared[:commonLength(shared, s.key(tie[i])[next:])]
-		}
-		next += len(shared)
-		for i := range tie {
-			tie[i][prefix] = keys.Prefix(s.key(tie[i])[next:])
-		}
+		next := s.deepen(tie, depth+keys.PrefixBytes)
 		s.sortKeys(tie, next)
+	}
+}
+
+// deepen gives new prefixes to entries whose keys agree in their first depth bytes,
+// and returns where those start. It skips all that the keys share, or a common
+// start of 40 bytes would take six rounds.
+func (s *Spill) deepen(index []entry, depth int) int {
+	// A sample gives a guess at what they share, so that as a rule each key is
+	// fetched once.
+	shared := s.key(index[0])[depth:]
+	for i := len(index) - 1; i > 0 && len(shared) > 0; i -= len(index)/4 + 1 {
+		shared = shared[:commonLength(shared, s.key(index[i])[depth:])]
+	}
+	for {
+		guess := len(shared)
+		for i := range index {
+			if i%fetchSize == 0 && i+fetchSize < len(index) {
+				s.prefetch(index[i+fetchSize:])
+			}
+			rest := s.key(index[i])[depth:]
+			shared = shared[:commonLength(shared, rest)]
+			index[i][prefix] = keys.Prefix(rest[len(shared):])
+		}
+		if len(shared) == guess {
+			return depth + guess
+		}
 	}
 }
 
@@ -72,48 +91,65 @@ func commonLength(a, b []byte) int {
 }
 
 // smallSort is the length below which insertion beats a radix pass.
-const smallSort = 48
+const smallSort = 24
+
+// A sorter is room for a pass over few entries, which is faster by way of a copy.
+type sorter [scratchSize]entry
+
+const scratchSize = 1 << 14
+
+var sorters = sync.Pool{New: func() any { return new(sorter) }}
 
 // radixSort orders entries by the masked bits of one word. It is not stable.
-// Each pass takes the eight bits from the highest in which entries differ, so
+// Each pass takes the highest byte in which entries differ, so
 // it recurses at most eight deep.
-func radixSort(index []entry, word int, mask uint64) {
+func (scratch *sorter) radixSort(index []entry, word int, mask uint64) {
 	word &= 1 // spares the bounds checks
 	if len(index) < smallSort {
 		insertionSort(index, word, mask)
 		return
 	}
-	var differ uint64
+	var some, all uint64 = 0, math.MaxUint64 // the bits that some entries have, and that all have
 	for i := range index {
-		differ |= index[i][word] ^ index[0][word]
+		some, all = some|index[i][word], all&index[i][word]
 	}
-	if differ &= mask; differ == 0 {
+	differ := (some ^ all) & mask
+	if differ == 0 {
 		return
 	}
-	shift := uint(max(0, bits.Len64(differ)-8)) & 63
-	digits := uint8(mask >> shift)
+	shift := uint(bits.Len64(differ)-1) &^ 7 & 63
+	digits := uint8(differ >> shift)
 
-	var next, end [256]int // the part of each bucket that is not in place yet
+	var next, ends [256]int // the part of each bucket that is not in place yet
 	for i := range index {
-		end[uint8(index[i][word]>>shift)&digits]++
+		ends[uint8(index[i][word]>>shift)&digits]++
 	}
-	for b, sum := 0, 0; b < len(end); b++ {
-		next[b] = sum
-		sum += end[b]
+	end, sum := ends[:int(digits)+1], 0 // text uses few of the buckets
+	for b, n := range end {
+		next[uint8(b)] = sum
+		sum += n
 		end[b] = sum
 	}
-	// Each swap puts one entry in its place. Following a displaced entry to its
-	// own place would make every cache miss wait for the one before; sweeping on
-	// and coming back lets them overlap.
-	for unfinished := true; unfinished; {
-		unfinished = false
-		for b := range end {
-			for i := next[b]; i < end[b]; i++ {
-				to := &next[uint8(index[i][word]>>shift)&digits]
-				index[i], index[*to] = index[*to], index[i]
-				*to++
+	if len(index) <= scratchSize {
+		for _, e := range scratch[:copy(scratch[:], index)] {
+			to := &next[uint8(e[word]>>shift)&digits]
+			index[*to] = e
+			*to++
+		}
+	} else {
+		// Each swap puts one entry in its place. Following a displaced entry to its
+		// own place would make every cache miss wait for the one before; sweeping on
+		// and coming back lets them overlap.
+		for unfinished := true; unfinished; {
+			unfinished = false
+			for b := range end {
+				for i := next[b]; i < end[b]; i++ {
+					to := &next[uint8(index[i][word]>>shift)&digits]
+					index[i], index[*to] = index[*to], index[i]
+					*to++
+				}
+				unfinished = unfinished || next[b] < end[b]
 			}
-			unfinished = unfinished || next[b] < end[b]
 		}
 	}
 
@@ -121,9 +157,9 @@ func radixSort(index []entry, word int, mask uint64) {
 		return
 	}
 	start := 0
-	for _, end := range &end {
+	for _, end := range end {
 		if end-start > 1 {
-			radixSort(index[start:end], word, mask)
+			scratch.radixSort(index[start:end], word, mask)
 		}
 		start = end
 	}

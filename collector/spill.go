@@ -5,17 +5,18 @@ import (
 
 	"github.com/mrhost/mrhost/abi"
 	"github.com/mrhost/mrhost/internal/keys"
+	"github.com/mrhost/mrhost/internal/offheap"
 )
 
 // A Spill is a sorted stretch of pairs. It and its bytes are a view of the
 // ring, good until the Spill function returns.
 type Spill struct {
-	buf   []byte
-	start int // where the first frame to be added lies in buf
-	index []entry
-	began time.Time
-
-	prefetched byte // see Pair
+	buf    []byte
+	start  int // where the first frame to be added lies in buf
+	index  []entry
+	began  time.Time
+	sorter *sorter // while it is sorted
+	reach  int     // the size of an average frame, up to two cache lines
 }
 
 // An entry is what the sort moves in place of a pair:
@@ -54,7 +55,7 @@ func newSpill(buf []byte, r region, index []entry, partition func([]byte) int) *
 		}
 		at += abi.PairHeaderSize + len(key) + len(value)
 	}
-	s := &Spill{buf: buf, start: r.start, index: index, began: began}
+	s := &Spill{buf: buf, start: r.start, index: index, began: began, reach: min((at-r.start)/len(index), 2*cacheLine)}
 	s.sort()
 	return s
 }
@@ -74,19 +75,23 @@ func (s *Spill) Len() int { return len(s.index) }
 // Pair returns the i-th pair in sorted order. It is fastest for rising i, and is
 // not safe for concurrent use.
 func (s *Spill) Pair(i int) (key, value []byte) {
-	// Sorted pairs lie all over the ring. Touching many at once lets their cache
-	// misses overlap.
-	const ahead = 32
-	if i%ahead == 0 {
-		var touched byte
-		for _, e := range s.index[i:min(i+ahead, len(s.index))] {
-			frame := s.frame(e)
-			touched += frame[0] + frame[min(cacheLine, len(frame)-1)]
-		}
-		s.prefetched = touched // keeps the compiler from dropping the loop
+	if i%fetchSize == 0 { // sorted pairs lie all over the ring
+		s.prefetch(s.index[min(i+fetchSize, len(s.index)):])
 	}
 	key, value, _, _ = abi.CutPair(s.frame(s.index[i]))
 	return key, value
+}
+
+// prefetch asks for the frames of the first few entries, as far as an average one
+// goes.
+func (s *Spill) prefetch(index []entry) {
+	var offsets [3 * fetchSize]int
+	index = index[:min(len(index), fetchSize)]
+	for i, e := range index {
+		at := wrap(len(s.buf), s.start+int(e[ref]&offsetMask))
+		offsets[3*i], offsets[3*i+1], offsets[3*i+2] = at, at+s.reach/2, at+s.reach
+	}
+	offheap.Prefetch(s.buf, offsets[:3*len(index)])
 }
 
 // Partition returns the partition of the i-th pair.

@@ -34,14 +34,12 @@ type table struct {
 	shift      uint   // turns a hash into the index of a slot
 	arena      arena
 
-	fractions bool   // whether any total has decimals, which tally cannot add to
-	digits    []byte // a total as text
+	digits []byte // a total as text
 
-	keys     int // slots in use
-	maxKeys  int // at which the slots must grow, or else drain
-	pairs    int // taken since the last drain
-	staged   [stageSize]stagedPair
-	prefetch uint64 // see tally
+	keys    int // slots in use
+	maxKeys int // at which the slots must grow, or else drain
+	pairs   int // taken since the last drain
+	stage   stage
 }
 
 // A slot holds one key. It is empty if its id is zero.
@@ -106,8 +104,10 @@ func (t *table) identify(key []byte) keyID {
 }
 
 // home returns the slot at which the search for a key starts.
-func (t *table) home(id keyID) uint64 {
-	hi, lo := bits.Mul64(id.lo^t.seed[0], min(id.hi, longKey)^t.seed[1])
+func (t *table) home(id keyID) uint64 { return t.mix(id.lo, min(id.hi, longKey)) }
+
+func (t *table) mix(a, b uint64) uint64 {
+	hi, lo := bits.Mul64(a^t.seed[0], b^t.seed[1])
 	return (hi ^ lo) * 0x9e3779b97f4a7c15 >> (t.shift & 63)
 }
 
@@ -133,7 +133,11 @@ func (t *table) add(key, value []byte) (ok bool, err error) {
 		return false, nil
 	}
 	id := t.identify(key)
-	s := t.find(id, key)
+	return t.addTo(t.find(id, key), id, key, value)
+}
+
+// addTo is add, for the slot that find has given.
+func (t *table) addTo(s *slot, id keyID, key, value []byte) (ok bool, err error) {
 	updated, room := *s, t.budget-len(t.slotMemory)
 	if s.id.hi == 0 {
 		updated.id = id
@@ -184,7 +188,6 @@ func (t *table) addToTotal(s *slot, value []byte) bool {
 		return false
 	}
 	s.total, s.decimals = total.Units+n.Units, int32(n.Decimals)
-	t.fractions = t.fractions || n.Decimals > 0
 	return true
 }
 
@@ -267,6 +270,6 @@ func (t *table) drain(add func(key, value []byte) error) error {
 		t.keys--
 	}
 	t.arena.reset()
-	t.pairs, t.spare, t.fractions = 0, 0, false
+	t.pairs, t.spare = 0, 0
 	return nil
 }

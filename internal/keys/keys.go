@@ -1,7 +1,10 @@
 // Package keys decides how keys are ordered and which partition each goes to.
 package keys
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math"
+)
 
 // PrefixBytes is the number of a key's bytes that its [Prefix] holds.
 const PrefixBytes = 7
@@ -17,6 +20,9 @@ func Prefix(key []byte) uint64 {
 		return binary.BigEndian.Uint64(key)&^0xff | (PrefixBytes + 1)
 	}
 	prefix := uint64(len(key))
+	if cap(key) >= 8 { // as in a batch of frames: no loop, whose end would be mispredicted
+		return binary.BigEndian.Uint64(key[:8])&^(math.MaxUint64>>(8*prefix&63)) | prefix
+	}
 	for i, b := range key {
 		prefix |= uint64(b) << (56 - 8*i)
 	}
