@@ -74,7 +74,7 @@ func Compile(wasm []byte, cacheDir string) (*Module, error) {
 	if err := checkHeader(wasm); err != nil {
 		return nil, err
 	}
-	img, err := newImage(wasm)
+	img, err := newImage(relooped(wasm, cacheDir))
 	if err != nil {
 		return nil, invalid(err)
 	}
