@@ -138,6 +138,7 @@ enum {
     MR_RECORD_HEADER_ = 16,
     MR_PAIR_HEADER_ = 8,
     MR_BUFFER_ = 64 << 10,
+    MR_PAGE_ = 64 << 10,
     MR_SHORT_ = 16,  // a text up to this size is copied as one vector
     MR_WINDOW_ = 64, // how many bytes are searched for white space at a time
 };
@@ -180,18 +181,29 @@ static inline mr_text mr_str(const char *string) {
     return text;
 }
 
-// Returns an address from which size bytes can be loaded, though the object
-// there may be shorter, or NULL. WebAssembly minds only the end of its memory.
-static inline const char *mr_overread_(const char *data, size_t size) {
+// Hides from the optimizer what a pointer points to.
+#define MR_HIDE_(pointer) __asm__("" : "+r"(pointer))
+
+// Returns a negative number unless size bytes can be loaded from the start of a
+// text, which may be shorter. That is harmless as long as they stay in its page.
+// The first address of a page is refused too: an empty text may be NULL.
+static inline int32_t mr_readable_(const char *data, size_t size) {
 #ifdef __wasm32__
-    if (((uint64_t)(uintptr_t)data + size) >> 16 < __builtin_wasm_memory_size(0)) {
-        __asm__("" : "+r"(data)); // the optimizer must not know the object
-        return data;
-    }
-#endif
+    return (int32_t)(MR_PAGE_ - size - 1 - ((uintptr_t)data - 1) % MR_PAGE_);
+#else
     (void)data, (void)size;
-    return NULL;
+    return -1;
+#endif
 }
+
+// The runtime checks the bounds of each access, unless it has checked a higher
+// one from the same pointer. So the fast paths go downwards, and are volatile to
+// keep that order.
+typedef char mr_vector_ __attribute__((vector_size(MR_SHORT_), aligned(1), may_alias));
+typedef struct __attribute__((packed, may_alias)) mr_short_frame_ {
+    uint64_t sizes;
+    mr_vector_ key;
+} mr_short_frame_;
 
 static inline void mr_flush_(void) {
     if (mr_.out_size > 0)
@@ -204,8 +216,9 @@ static inline void mr_unbuffer_(void) {
     mr_.out_limit = 0;
 }
 
-// This is mr_emit for any pair.
-__attribute__((noinline, unused)) static void mr_emit_any_(mr_text key, mr_text value) {
+// This is mr_emit for any pair. A struct would be passed in memory.
+__attribute__((cold, noinline, unused)) static void mr_emit_any_(const char *k, size_t k_size, const char *v, size_t v_size) {
+    mr_text key = {k, k_size}, value = {v, v_size};
     if ((uint64_t)key.size + value.size > INT32_MAX - MR_PAIR_HEADER_)
         mr_fail("a pair must be smaller than 2 GiB");
     size_t size = MR_PAIR_HEADER_ + key.size + value.size;
@@ -229,19 +242,28 @@ __attribute__((noinline, unused)) static void mr_emit_any_(mr_text key, mr_text 
 
 __attribute__((always_inline)) static inline void mr_emit(mr_text key, mr_text value) {
     // A copy of a fixed size needs no call, and no branch on the text's size.
-    const char *k = mr_overread_(key.data, MR_SHORT_), *v = mr_overread_(value.data, MR_SHORT_);
-    size_t used = mr_.out_size;
-    if (key.size > MR_SHORT_ || value.size > MR_SHORT_ || !k || !v ||
-        used + MR_PAIR_HEADER_ + MR_SHORT_ + MR_SHORT_ > mr_.out_limit) {
-        mr_emit_any_(key, value);
+    volatile struct mr_state_ *state = &mr_;
+    MR_HIDE_(state);
+    size_t limit = state->out_limit, used = state->out_size;
+    bool known = __builtin_constant_p(value.size) && value.size > 0 && value.size <= MR_SHORT_;
+    int32_t unfit = (int32_t)(limit - used - MR_PAIR_HEADER_ - MR_SHORT_ - MR_SHORT_) | mr_readable_(key.data, MR_SHORT_) |
+                    (known ? 0 : mr_readable_(value.data, MR_SHORT_));
+    if (__builtin_expect(unfit < 0 || key.size > MR_SHORT_ || value.size > MR_SHORT_, 0)) {
+        mr_emit_any_(key.data, key.size, value.data, value.size);
         return;
     }
     char *frame = mr_.out + used;
-    uint64_t sizes = key.size | (uint64_t)value.size << 32;
-    memcpy(frame, &sizes, sizeof sizes);
-    memcpy(frame + MR_PAIR_HEADER_, k, MR_SHORT_);
-    memcpy(frame + MR_PAIR_HEADER_ + key.size, v, MR_SHORT_);
-    mr_.out_size = used + MR_PAIR_HEADER_ + key.size + value.size;
+    MR_HIDE_(frame);
+    MR_HIDE_(key.data);
+    ((volatile mr_short_frame_ *)frame)->key = *(const mr_vector_ *)key.data;
+    ((volatile mr_short_frame_ *)frame)->sizes = key.size | (uint64_t)value.size << 32;
+    if (known) {
+        memcpy(frame + MR_PAIR_HEADER_ + key.size, value.data, value.size);
+    } else {
+        MR_HIDE_(value.data);
+        *(mr_vector_ *)(frame + MR_PAIR_HEADER_ + key.size) = *(const mr_vector_ *)value.data;
+    }
+    state->out_size = used + MR_PAIR_HEADER_ + key.size + value.size;
 }
 
 static inline void mr_start_(bool mapping) {
@@ -331,30 +353,40 @@ static inline bool mr_next_group(mr_text *key) {
     return true;
 }
 
+// This is mr_spaces_ for any bytes, one at a time.
+__attribute__((cold, noinline, unused)) static uint64_t mr_spaces_any_(const char *window, size_t left) {
+    uint64_t spaces = 0;
+    for (size_t i = 0; i < left && i < MR_WINDOW_; i++) {
+        char c = window[i];
+        spaces |= (uint64_t)(c == ' ' || (c >= '\t' && c <= '\r')) << i;
+    }
+    return spaces;
+}
+
 // Returns a bit for each byte of the window at an offset of a text, set for white
 // space and for the place just after the text's last byte.
 static inline uint64_t mr_spaces_(mr_text text, size_t at) {
     size_t left = text.size - at;
     if (left == 0)
         return 1;
-    uint64_t end = left < MR_WINDOW_ ? (uint64_t)1 << left : 0, spaces = 0;
+    uint64_t end = (uint64_t)(left < MR_WINDOW_) << left % MR_WINDOW_;
+    const char *window = text.data + at;
 #ifdef __wasm_simd128__
-    const char *window = mr_overread_(text.data + at, MR_WINDOW_);
-    if (window) {
-        for (int i = 0; i < MR_WINDOW_; i += 16) {
-            v128_t bytes = wasm_v128_load(window + i);
-            v128_t control = wasm_u8x16_le(wasm_i8x16_sub(bytes, wasm_i8x16_splat('\t')), wasm_i8x16_splat('\r' - '\t'));
+    if (__builtin_expect(mr_readable_(window, MR_WINDOW_) >= 0, 1)) {
+        MR_HIDE_(window);
+        uint64_t spaces = 0;
+#pragma unroll
+        for (int i = MR_WINDOW_ / 16 - 1; i >= 0; i--) {
+            v128_t bytes = (v128_t)((const volatile mr_vector_ *)window)[i];
+            // The sum moves \t to \r to the top of the signed numbers.
+            v128_t control = wasm_i8x16_gt(wasm_i8x16_add(bytes, wasm_i8x16_splat(127 - '\r')), wasm_i8x16_splat(126 - '\r' + '\t'));
             v128_t blank = wasm_i8x16_eq(bytes, wasm_i8x16_splat(' '));
-            spaces |= (uint64_t)wasm_i8x16_bitmask(wasm_v128_or(control, blank)) << i;
+            spaces |= (uint64_t)wasm_i8x16_bitmask(wasm_v128_or(control, blank)) << 16 * i;
         }
         return (spaces & (end - 1)) | end;
     }
 #endif
-    for (size_t i = 0; i < left && i < MR_WINDOW_; i++) {
-        char c = text.data[at + i];
-        spaces |= (uint64_t)(c == ' ' || (c >= '\t' && c <= '\r')) << i;
-    }
-    return spaces | end;
+    return mr_spaces_any_(window, left) | end;
 }
 
 static inline mr_words mr_split(mr_text text) {
@@ -461,6 +493,7 @@ static inline void mr_fail(const char *format, ...) {
 // NOLINTEND(clang-analyzer-security.insecureAPI.DeprecatedOrUnsafeBufferHandling)
 
 #undef MR_IMPORT_
+#undef MR_HIDE_
 
 #ifdef __cplusplus
 } // extern "C"

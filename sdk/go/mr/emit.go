@@ -35,21 +35,29 @@ func (o *output) flush() {
 
 // Emit adds a pair to the output. It copies both arguments.
 func Emit[K, V Text](key K, value V) {
-	// In WebAssembly from Go every call, jump and memory access is dear, and copy
-	// is a call. So a short pair takes one test and a few words, with no call.
+	// In WebAssembly from Go a call is dear, and copy is a call. So a short pair
+	// takes one test and a few words. The highest word at each address goes first:
+	// the check of its bounds then serves for the others.
 	inline(func() {
 		k, v, keyLen, valueLen, used := pointer(key), pointer(value), len(key), len(value), out.used
-		if (shortText-keyLen)|(shortText-valueLen)|(lastShort-used)|readable(k, shortText)|readable(v, shortText) < 0 {
+		unfit := (shortText - keyLen) | (shortText - valueLen) | (lastShort - used) | readable(k, shortText)
+		if valueLen != 1 { // as a rule the compiler knows
+			unfit |= readable(v, shortText)
+		}
+		if unfit < 0 || k == nil { // the second test spares a dearer one of the compiler's
 			out.emit(k, keyLen, v, valueLen)
 			return
 		}
 		frame := unsafe.Add(unsafe.Pointer(&out.buf), used)
+		high, low := load(k, 8), load(k, 0)
+		store(frame, pairHeader+8, high)
+		store(frame, pairHeader, low)
 		store(frame, 0, uint64(keyLen)|uint64(valueLen)<<32)
-		store(frame, pairHeader, load(k, 0))
-		store(frame, pairHeader+8, load(k, 8))
-		store(frame, pairHeader+keyLen, load(v, 0))
-		if valueLen > 8 {
+		if valueLen == 1 {
+			store(frame, pairHeader+keyLen, uint64(*(*byte)(v)))
+		} else {
 			store(frame, pairHeader+keyLen+8, load(v, 8))
+			store(frame, pairHeader+keyLen, load(v, 0))
 		}
 		out.used = used + pairHeader + keyLen + valueLen
 	})

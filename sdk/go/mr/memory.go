@@ -24,3 +24,12 @@ func store(p unsafe.Pointer, offset int, word uint64) { *(*uint64)(unsafe.Add(p,
 func pointer[T Text](text T) unsafe.Pointer {
 	return *(*unsafe.Pointer)(unsafe.Pointer(&text))
 }
+
+// view returns n bytes at an offset from p, with no checks and no spare capacity.
+func view(p unsafe.Pointer, offset, n int) []byte {
+	header := struct {
+		data     unsafe.Pointer
+		len, cap int
+	}{unsafe.Add(p, offset), n, n}
+	return *(*[]byte)(unsafe.Pointer(&header))
+}

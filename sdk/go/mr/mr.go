@@ -66,11 +66,14 @@ func (r Record) Cell(i int) []byte {
 // Map calls f for each record of the split, in order.
 func Map(f func(Record)) {
 	in := newInput(true)
-	var r Record
 	for in.read() {
-		for batch := in.batch; len(batch) > 0; {
-			r.Key, r.Value, r.Mark, batch = cutRecord(batch)
-			f(r)
+		// This is cutRecord without its checks, which the host's whole frames pass.
+		batch := pointer(in.batch)
+		for at, size := 0, len(in.batch); at < size; {
+			mark, lengths := load(batch, at+8), load(batch, at)
+			key, keyLen, valueLen := at+recordHeader, int(uint32(lengths)), int(lengths>>32)
+			at = key + keyLen + valueLen
+			f(Record{view(batch, key, keyLen), view(batch, key+keyLen, valueLen), int64(mark)})
 		}
 	}
 }
@@ -113,6 +116,8 @@ func Reduce(f func(key []byte, values iter.Seq[[]byte])) {
 	}
 }
 
+const recordHeader = 16
+
 // input reads batches from the host.
 type input struct {
 	buf, batch []byte
@@ -126,8 +131,11 @@ func newInput(mapper bool) *input {
 		Fail("the job runs this module as map, and it calls mr.Reduce; call mr.Map, or choose by mr.Role")
 	}
 	out.used = 0
-	return &input{buf: make([]byte, bufferSize)}
+	return &input{buf: newBuffer(bufferSize)}
 }
+
+// newBuffer has a byte to spare, so that an empty text at its end points into it.
+func newBuffer(size int) []byte { return make([]byte, size, size+1) }
 
 // read fetches the next batch, and reports whether there is one.
 func (in *input) read() bool {
@@ -135,7 +143,7 @@ func (in *input) read() bool {
 	for {
 		switch n := int(hostRead(pointer(in.buf), int32(len(in.buf)))); {
 		case n < 0:
-			in.buf = make([]byte, -n+-n/8)
+			in.buf = newBuffer(-n + -n/8)
 		case n == 0:
 			out.used = unbuffered
 			return false
@@ -150,7 +158,7 @@ func (in *input) read() bool {
 // capacity, so appending to one cannot overwrite the next record.
 func cutRecord(batch []byte) (key, value []byte, mark int64, rest []byte) {
 	lengths := binary.LittleEndian.Uint64(batch)
-	keyEnd := 16 + int(uint32(lengths))
+	keyEnd := recordHeader + int(uint32(lengths))
 	end := keyEnd + int(lengths>>32)
-	return batch[16:keyEnd:keyEnd], batch[keyEnd:end:end], int64(binary.LittleEndian.Uint64(batch[8:])), batch[end:]
+	return batch[recordHeader:keyEnd:keyEnd], batch[keyEnd:end:end], int64(binary.LittleEndian.Uint64(batch[8:])), batch[end:]
 }

@@ -18,22 +18,13 @@ func Words(text []byte) iter.Seq[[]byte] {
 		for at := 0; at <= len(text); at += window {
 			for spaces := spaceMask(pointer(text), at, len(text)-at); spaces != 0; spaces &= spaces - 1 {
 				end := at + bits.TrailingZeros64(spaces)
-				if end > start && !yield(view(text, start, end)) {
+				if end > start && !yield(view(pointer(text), start, end-start)) {
 					return
 				}
 				start = end + 1
 			}
 		}
 	}
-}
-
-// view is text[start:end:end], without the checks.
-func view(text []byte, start, end int) []byte {
-	header := struct {
-		data     unsafe.Pointer
-		len, cap int
-	}{unsafe.Add(pointer(text), start), end - start, end - start}
-	return *(*[]byte)(unsafe.Pointer(&header))
 }
 
 // spaceMask returns a bit for each byte in the window at an offset of a text,
@@ -49,10 +40,12 @@ func spaceMask(text unsafe.Pointer, at, left int) uint64 {
 	if readable(p, window)&(left-window) < 0 {
 		return paddedSpaceMask(unsafe.Slice((*byte)(p), left))
 	}
-	mask := spaceBits(load(p, 0)) | spaceBits(load(p, 8))<<8 | spaceBits(load(p, 16))<<16 | spaceBits(load(p, 24))<<24
+	// The last word goes first: the check of its bounds then serves for the others.
+	var mask uint64
 	if left > window/2 {
-		mask |= spaceBits(load(p, 32))<<32 | spaceBits(load(p, 40))<<40 | spaceBits(load(p, 48))<<48 | spaceBits(load(p, 56))<<56
+		mask = spaceBits(load(p, 56))<<56 | spaceBits(load(p, 48))<<48 | spaceBits(load(p, 40))<<40 | spaceBits(load(p, 32))<<32
 	}
+	mask |= spaceBits(load(p, 24))<<24 | spaceBits(load(p, 16))<<16 | spaceBits(load(p, 8))<<8 | spaceBits(load(p, 0))
 	end := uint64(1) << uint(left) // 0 if the text goes on
 	return mask&(end-1) | end
 }
@@ -69,9 +62,9 @@ func paddedSpaceMask(text []byte) uint64 {
 func spaceBits(word uint64) uint64 {
 	const ones = 0x0101010101010101
 	// Adding 0x80-n to a byte of seven bits sets its top bit if it is n or more.
+	// White space passes an odd number of these four bounds.
 	low := word & (0x7f * ones)
-	control := (low + (0x80-'\t')*ones) &^ (low + (0x80-'\r'-1)*ones)
-	notBlank := (low ^ ' '*ones) + 0x7f*ones
-	tops := (control | ^notBlank) &^ word & (0x80 * ones)
+	odd := (low + (0x80-'\t')*ones) ^ (low + (0x80-'\r'-1)*ones) ^ (low + (0x80-' ')*ones) ^ (low + (0x80-' '-1)*ones)
+	tops := odd &^ word & (0x80 * ones)
 	return tops * 0x0002040810204081 >> 56 // gathers the top bits in the last byte
 }

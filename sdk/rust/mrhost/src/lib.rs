@@ -15,6 +15,7 @@
 
 mod host;
 mod input;
+mod memory;
 mod output;
 #[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
 mod start;

@@ -5,23 +5,27 @@
 //! ```
 
 use crate::host;
+use crate::memory::{load, readable, store};
 use std::cell::{Cell, UnsafeCell};
 
 const HEADER: usize = 8;
 const CAPACITY: usize = 64 << 10;
 
+/// A key of up to this length is copied as two words.
+const SHORT: usize = 16;
+/// What `used` is outside `map` and `reduce`. No hook runs at every kind of exit,
+/// so a pair emitted there must go to the host at once.
+const UNBUFFERED: usize = CAPACITY + 1;
+
 struct Output {
     used: Cell<usize>,
-    /// How far `used` may go. It is 0 outside `map` and `reduce`: no hook runs at
-    /// every kind of exit, so a pair emitted there must go to the host at once.
-    limit: Cell<usize>,
     buf: UnsafeCell<[u8; CAPACITY]>,
 }
 
 thread_local! {
     // In WebAssembly without threads, this is a plain static.
     static OUTPUT: Output = const {
-        Output { used: Cell::new(0), limit: Cell::new(0), buf: UnsafeCell::new([0; CAPACITY]) }
+        Output { used: Cell::new(UNBUFFERED), buf: UnsafeCell::new([0; CAPACITY]) }
     };
 }
 
@@ -33,12 +37,20 @@ pub fn emit(key: impl AsRef<[u8]>, value: impl AsRef<[u8]>) {
     // reference is taken out of `with`, which is not always inlined.
     let out = unsafe { &*OUTPUT.with(|out| out as *const Output) };
     let used = out.used.get();
-    if frame_len(key, value) > (out.limit.get() - used) as u64 {
-        return out.emit_slowly(key, value);
+    let short = (key.len() <= SHORT) & (value.len() <= SHORT);
+    if !(short & readable(key, SHORT) & (used <= CAPACITY - HEADER - 2 * SHORT)) {
+        return out.emit_any(key, value);
     }
-    // SAFETY: the frame ends within `limit`, which is at most CAPACITY.
-    out.used
-        .set(used + unsafe { write_frame(out.start().add(used), key, value) });
+    // SAFETY: the key is readable, and the buffer has room for any short pair.
+    unsafe {
+        let frame = out.start().add(used);
+        let (high, low) = (load(key, 1), load(key, 0));
+        store(frame, 2, high);
+        store(frame, 1, low);
+        store(frame, 0, u64::from_ne_bytes(header(key, value)));
+        copy(value, frame.add(HEADER + key.len()));
+    }
+    out.used.set(used + HEADER + key.len() + value.len());
 }
 
 pub(crate) fn flush() {
@@ -47,7 +59,7 @@ pub(crate) fn flush() {
 
 pub(crate) fn set_buffered(buffered: bool) {
     flush();
-    OUTPUT.with(|out| out.limit.set(if buffered { CAPACITY } else { 0 }));
+    OUTPUT.with(|out| out.used.set(if buffered { 0 } else { UNBUFFERED }));
 }
 
 impl Output {
@@ -57,26 +69,32 @@ impl Output {
     }
 
     fn flush(&self) {
-        let used = self.used.replace(0);
-        if used > 0 {
+        if let used @ 1..=CAPACITY = self.used.get() {
+            self.used.set(0);
             // SAFETY: `used` is at most CAPACITY.
             unsafe { host::emit(self.start(), used) }
         }
     }
 
+    /// This is `emit` for any pair.
     #[cold]
-    fn emit_slowly(&self, key: &[u8], value: &[u8]) {
-        self.flush();
+    fn emit_any(&self, key: &[u8], value: &[u8]) {
+        if self.used.get() as u64 + frame_len(key, value) > CAPACITY as u64 {
+            self.flush();
+        }
         if frame_len(key, value) > CAPACITY as u64 {
             let frame = [&header(key, value), key, value].concat();
             // SAFETY: the pointer comes with the length of its slice.
             return unsafe { host::emit(frame.as_ptr(), frame.len()) };
         }
-        // SAFETY: the frame fits in the buffer.
-        self.used
-            .set(unsafe { write_frame(self.start(), key, value) });
-        if self.limit.get() == 0 {
-            self.flush();
+        // SAFETY: the frame fits in the buffer, which has been flushed if need be.
+        unsafe {
+            match self.used.get() {
+                UNBUFFERED => host::emit(self.start(), write_frame(self.start(), key, value)),
+                used => self
+                    .used
+                    .set(used + write_frame(self.start().add(used), key, value)),
+            }
         }
     }
 }

@@ -58,27 +58,23 @@ impl<'a> Iterator for Words<'a> {
 #[cfg_attr(target_arch = "wasm32", target_feature(enable = "simd128"))]
 fn space_mask(text: &[u8], at: usize) -> u64 {
     let len = WINDOW.min(text.len() - at);
-    let mut mask = if len < WINDOW { 1 << len } else { 0 };
+    let mut mask: u64 = if len < WINDOW { 1 << len } else { 0 };
 
     #[cfg(target_arch = "wasm32")]
-    if let Some(last) = text.len().checked_sub(16) {
+    if crate::memory::readable(&text[at..], WINDOW) {
         use std::arch::wasm32::*;
 
-        let mut i = 0;
-        while i < len {
-            // The last load steps back, so as not to read past the text.
-            let from = last.min(at + i);
-            // SAFETY: 16 bytes are left at `last`, and the load needs no alignment.
-            let bytes = unsafe { v128_load(text.as_ptr().add(from).cast()) };
-            let control = u8x16_le(
-                u8x16_sub(bytes, u8x16_splat(b'\t')),
-                u8x16_splat(b'\r' - b'\t'),
-            );
-            let spaces = u8x16_bitmask(v128_or(control, u8x16_eq(bytes, u8x16_splat(b' '))));
-            mask |= u64::from(spaces) >> (at + i - from) << i;
-            i += 16;
+        let mut spaces = 0;
+        for i in (0..WINDOW / 16).rev() {
+            // SAFETY: the window is readable.
+            let bytes = unsafe { crate::memory::load(&text[at..], i) };
+            // The sum moves \t to \r to the top of the signed numbers.
+            let moved = i8x16_add(bytes, u8x16_splat(127 - b'\r'));
+            let control = i8x16_gt(moved, u8x16_splat(126 - b'\r' + b'\t'));
+            let blank = u8x16_eq(bytes, u8x16_splat(b' '));
+            spaces |= u64::from(u8x16_bitmask(v128_or(control, blank))) << (16 * i);
         }
-        return mask;
+        return spaces & mask.wrapping_sub(1) | mask;
     }
 
     for (i, byte) in text[at..at + len].iter().enumerate() {
