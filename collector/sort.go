@@ -1,7 +1,6 @@
 package collector
 
 import (
-	"encoding/binary"
 	"iter"
 	"math"
 	"math/bits"
@@ -46,7 +45,7 @@ func (s *Spill) deepen(index []entry, depth int) int {
 	// fetched once.
 	shared := s.key(index[0])[depth:]
 	for i := len(index) - 1; i > 0 && len(shared) > 0; i -= len(index)/4 + 1 {
-		shared = shared[:commonLength(shared, s.key(index[i])[depth:])]
+		shared = shared[:keys.CommonLength(shared, s.key(index[i])[depth:])]
 	}
 	for {
 		guess := len(shared)
@@ -55,7 +54,7 @@ func (s *Spill) deepen(index []entry, depth int) int {
 				s.prefetch(index[i+fetchSize:])
 			}
 			rest := s.key(index[i])[depth:]
-			shared = shared[:commonLength(shared, rest)]
+			shared = shared[:keys.CommonLength(shared, rest)]
 			index[i][prefix] = keys.Prefix(rest[len(shared):])
 		}
 		if len(shared) == guess {
@@ -77,17 +76,6 @@ func ties(index []entry, word int, mask uint64) iter.Seq[[]entry] {
 			}
 		}
 	}
-}
-
-func commonLength(a, b []byte) int {
-	n, i := min(len(a), len(b)), 0
-	for i+8 <= n && binary.LittleEndian.Uint64(a[i:]) == binary.LittleEndian.Uint64(b[i:]) {
-		i += 8
-	}
-	for i < n && a[i] == b[i] {
-		i++
-	}
-	return i
 }
 
 // smallSort is the length below which insertion beats a radix pass.

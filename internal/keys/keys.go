@@ -33,3 +33,15 @@ func Prefix(key []byte) uint64 {
 func Incomplete(prefix uint64) bool {
 	return prefix&0xff > PrefixBytes
 }
+
+// CommonLength returns how many bytes two keys share at their start.
+func CommonLength(a, b []byte) int {
+	n, i := min(len(a), len(b)), 0
+	for i+8 <= n && binary.LittleEndian.Uint64(a[i:]) == binary.LittleEndian.Uint64(b[i:]) {
+		i += 8
+	}
+	for i < n && a[i] == b[i] {
+		i++
+	}
+	return i
+}

@@ -102,11 +102,10 @@ func (o Order) StoredGroup(stored []byte) []byte {
 
 // Group returns the fields of a key that make its group.
 func (o Order) Group(key []byte) []byte {
-	if o.GroupFields == 0 || o.GroupFields >= len(o.Fields) {
-		return key
+	if o.GroupFields > 0 && o.GroupFields < len(o.Fields) {
+		key, _ = Cut(key, o.GroupFields)
 	}
-	group, _ := Cut(key, o.GroupFields)
-	return group
+	return key
 }
 
 // Cut cuts a line at its n-th tab, or at its end if it has fewer.

@@ -61,13 +61,19 @@ func (w *Writer) Add(key, value []byte) error {
 // Flush passes on what Add has gathered.
 func (w *Writer) Flush() error {
 	if w.err == nil && len(w.buf) > 0 {
-		if w.style.Format == Text {
-			w.lineEnds += int64(bytes.Count(w.buf, []byte{'\n'}) + bytes.Count(w.buf, []byte{'\r'}))
-		}
+		w.lineEnds += w.style.lineEnds(w.buf)
 		_, w.err = w.to.Write(w.buf)
 	}
 	w.buf = w.buf[:0]
 	return w.err
+}
+
+// lineEnds counts the CR and LF in text output. Other formats keep pairs apart.
+func (s Style) lineEnds(encoded []byte) int64 {
+	if s.Format != Text {
+		return 0
+	}
+	return int64(bytes.Count(encoded, []byte{'\n'}) + bytes.Count(encoded, []byte{'\r'}))
 }
 
 // Close completes the output.

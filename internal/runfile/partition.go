@@ -69,7 +69,7 @@ func (p *Partition) narrow(name string) error {
 	for done := 0; done < len(p.segments)-1 && p.width(p.segments) < len(p.segments); done++ {
 		rest := p.segments[done:]
 		n := p.width(rest)
-		if rest[0], err = w.addSegment(newMerge(p.store, rest[:n])); err != nil {
+		if rest[0], err = w.addSegment(p.merge(rest[:n], p.memory)); err != nil {
 			_ = w.Close() // the first error says it all
 			return err
 		}
@@ -78,9 +78,24 @@ func (p *Partition) narrow(name string) error {
 	return w.Close()
 }
 
-// Merge returns a new merge of the whole partition.
-func (p *Partition) Merge() *Merge {
-	return newMerge(p.store, p.segments)
+// Merge returns a new merge of the whole partition. The memory allows for two.
+func (p *Partition) Merge() *Merge { return p.merge(p.segments, p.memory/2) }
+
+func (p *Partition) merge(segments []segment, memory int) *Merge {
+	var sources []blockSource
+	for _, reader := range p.readers(segments, memory) {
+		sources = append(sources, reader)
+	}
+	return newMerge(sources, 0)
+}
+
+// readers returns a reader for each segment. They ask for as much at a time as
+// suits the store, if that stays within memory.
+func (p *Partition) readers(segments []segment, memory int) (readers []*blockReader) {
+	for _, s := range segments {
+		readers = append(readers, &blockReader{store: p.store, rest: s, readSize: min(p.store.ReadSize(), memory/len(segments))})
+	}
+	return readers
 }
 
 // Close removes the files that OpenPartition wrote.

@@ -80,10 +80,18 @@ func Cuts(runs []Run, n int) []Slice {
 	return cuts
 }
 
-// restrict limits a run's segment to a slice, and skips the blocks before it.
+// restrict limits a run's segment to a slice, and leaves out the blocks that the
+// index shows to be before or after it.
 func (r Run) restrict(s segment, slice Slice) segment {
 	s.from, s.to, s.bounded = slice.From, slice.To, slice.Bounded
-	if i := sort.Search(len(r.Samples), func(i int) bool { return bytes.Compare(r.Samples[i].Key, slice.From) >= 0 }); i > 0 {
+	before := func(key []byte) int {
+		return sort.Search(len(r.Samples), func(i int) bool { return bytes.Compare(r.Samples[i].Key, key) >= 0 })
+	}
+	if i := before(slice.To); slice.Bounded && i < len(r.Samples) {
+		// That may be inside a block, but only after the one where reading stops.
+		s.length = min(s.length, r.Samples[i].Block+int64(blockHeader+s.largest)-s.offset)
+	}
+	if i := before(slice.From); i > 0 {
 		skipped := r.Samples[i-1].Block - s.offset
 		s.offset, s.length = s.offset+skipped, s.length-skipped
 	}

@@ -1,6 +1,8 @@
 package runfile_test
 
 import (
+	"bytes"
+	"cmp"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -42,12 +44,40 @@ func merge(t *testing.T, st store.Store, runs []runfile.Run, partition, memory i
 	if err != nil {
 		return nil, err
 	}
-	m := p.Merge()
+	defer func() { testenv.Must(t, p.Close()) }()
+	pairs, err = collect(p.Merge())
+
+	// A group is the keys that start with the same three bytes, or one shorter key.
+	group := func(key []byte) []byte { return key[:min(len(key), 3)] }
+	var joined []pair
+	stretchErr := p.Stretches(3, group, func() func(*runfile.Stretch) error {
+		return func(s *runfile.Stretch) error {
+			pairs, err := collect(s)
+			if err := cmp.Or(err, s.Await()); err != nil {
+				return err
+			}
+			if len(joined) > 0 && len(pairs) > 0 && bytes.Equal(group([]byte(joined[len(joined)-1].key)), group([]byte(pairs[0].key))) {
+				t.Errorf("the group of %q is in two stretches", pairs[0].key)
+			}
+			joined = append(joined, pairs...)
+			return nil
+		}
+	})
+	if (err == nil) != (stretchErr == nil) || err == nil && !slices.Equal(joined, pairs) {
+		t.Errorf("the stretches give %d pairs and %v, and the merge %d and %v, or they differ", len(joined), stretchErr, len(pairs), err)
+	}
+	return pairs, err
+}
+
+func collect(m interface {
+	Next() bool
+	Pair() (key, value []byte)
+	Err() error
+}) (pairs []pair, err error) {
 	for m.Next() {
 		key, value := m.Pair()
 		pairs = append(pairs, pair{string(key), string(value)})
 	}
-	testenv.Must(t, p.Close())
 	return pairs, m.Err()
 }
 
