@@ -2,12 +2,16 @@ package main
 
 import (
 	"bufio"
+	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"sync"
+
+	"github.com/zeebo/xxh3"
 )
 
 // A generator makes seeded text.
@@ -55,6 +59,42 @@ var sales = generator{"sales", func(r *rand.Rand) func([]byte) []byte {
 		between := []string{" ", " ", " ", " ", " ", " ", " ", ", ", ` ""`, "\n"}[r.IntN(10)]
 		return fmt.Appendf(dst, "%d,\"%s, %s\",%s,\"%s %s%s%s\",%d.%02d\n",
 			id, word(), word(), words[r.IntN(10_000)], word(), word(), between, word(), r.IntN(1000), r.IntN(100))
+	}
+}}
+
+// urls all start with the same 40 bytes.
+var urls = generator{"urls", func(r *rand.Rand) func([]byte) []byte {
+	words := vocabulary()
+	return func(dst []byte) []byte {
+		return fmt.Appendf(dst, "https://www.example.com/catalogue/items/%s/%s/%s?id=%d\n",
+			words[r.IntN(1000)], words[r.IntN(len(words))], words[r.IntN(len(words))], r.Uint32())
+	}
+}}
+
+// ids are 32 hexadecimal digits. One line in twenty repeats an earlier one.
+var ids = generator{"ids", func(r *rand.Rand) func([]byte) []byte {
+	var made uint64
+	return func(dst []byte) []byte {
+		n := made
+		if made > 0 && r.IntN(20) == 0 {
+			n = r.Uint64N(made)
+		} else {
+			made++
+		}
+		id := xxh3.Hash128(binary.LittleEndian.AppendUint64(nil, n)).Bytes()
+		return append(hex.AppendEncode(dst, id[:]), '\n')
+	}
+}}
+
+// accessLog is in the Common Log Format, with 100,000 URLs of Zipf popularity.
+var accessLog = generator{"log", func(r *rand.Rand) func([]byte) []byte {
+	words, rank, line := vocabulary(), rand.NewZipf(r, 1.0001, 1, 99_999), 0
+	return func(dst []byte) []byte {
+		line++
+		page := rank.Uint64()
+		return fmt.Appendf(dst, "192.0.2.%d - - [01/May/2026:%02d:%02d:%02d +0000] \"GET /shop/%s/%s/%s.html HTTP/1.1\" %d %d\n",
+			r.IntN(256), line/360_000%24, line/6000%60, line/100%60, words[page%50], words[page%997], words[page],
+			[]int{200, 200, 200, 206, 404}[r.IntN(5)], r.IntN(100_000))
 	}
 }}
 
