@@ -243,6 +243,9 @@ func (t *table) useless() bool {
 func (t *table) drain(add func(key, value []byte) error) error {
 	var short [16]byte
 	for i := 0; t.keys > 0; i++ {
+		if i%fetchSize == 0 && t.arena.used > 0 {
+			t.prefetchCells(t.slots[min(i+2*fetchSize, len(t.slots)):])
+		}
 		s := &t.slots[i]
 		if s.id.hi == 0 {
 			continue
@@ -272,4 +275,20 @@ func (t *table) drain(add func(key, value []byte) error) error {
 	t.arena.reset()
 	t.pairs, t.spare = 0, 0
 	return nil
+}
+
+// prefetchCells asks for what the first few slots have in the arena.
+func (t *table) prefetchCells(slots []slot) {
+	var cells [2 * fetchSize]int
+	n := 0
+	for _, s := range slots[:min(len(slots), fetchSize)] {
+		if s.id.hi >= longKey {
+			cells[n], cells[n+1] = int(s.id.hi&^longKey)-cellHeader, int(s.id.hi&^longKey)+cacheLine/2
+			n += 2
+		} else if s.result != 0 {
+			cells[n] = int(s.result)
+			n++
+		}
+	}
+	offheap.Prefetch(t.arena.buf, cells[:n])
 }

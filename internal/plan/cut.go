@@ -8,7 +8,7 @@ import (
 // Cut fills in map tasks for the splits that are not done yet. A task is a stretch
 // of splits, and unlike those may depend on anything.
 func (p *Plan) Cut(workers int, done []*Manifest) {
-	if p.Trial != nil {
+	if p.Workers = workers; p.Trial != nil {
 		p.cutTrial()
 		return
 	}

@@ -22,6 +22,7 @@ type Plan struct {
 	Files   []input.File
 	Maps    [][]Range // what each map task reads
 	Trial   *Trial    // nil in a real run
+	Workers int       // that run tasks at the same time
 	Cluster bool      // whether the tasks run on other machines
 
 	Fingerprint Fingerprint // of the output

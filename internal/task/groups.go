@@ -44,11 +44,27 @@ type groups struct {
 	next    record
 	hasNext bool
 	group   []byte // a copy, which outlives the pair
-	count   int64
 
-	load, before observe.Load // of all pairs so far, and of those before this group
-	heaviest     heaviest
-	board        *watch.Board // shows the progress, if it is set
+	census
+	before observe.Load // of the pairs before this group
+	board  *watch.Board // shows the progress, if it is set
+}
+
+// A census describes the groups that have been read.
+type census struct {
+	count    int64
+	load     observe.Load
+	heaviest heaviest
+}
+
+// add counts in groups that come after those of c.
+func (c *census) add(later *census) {
+	c.count += later.count
+	c.load.Pairs += later.load.Pairs
+	c.load.Bytes += later.load.Bytes
+	for _, key := range later.heaviest.keys {
+		c.heaviest.offer([]byte(key.Key), key.Load)
+	}
 }
 
 func newGroups(pairs cursor, order keys.Order) *groups {

@@ -2,6 +2,7 @@ package task
 
 import (
 	"cmp"
+	"runtime"
 	"time"
 
 	"github.com/mrhost/mrhost/internal/keys"
@@ -24,22 +25,28 @@ func (a *attempt) runReduce(partition int) error {
 	if err != nil {
 		return err
 	}
-	in := newGroups(a.restored(pairs.Merge()), a.plan.Job.Order)
-	in.board = a.board
 	a.spend(observe.Merge, start)
-	err = a.writePart(func(part *output.PartFile) error {
-		if a.plan.Job.Reduce.IsModule() {
+	var seen census
+	err = a.writePart(func(part *output.PartFile) (err error) {
+		job := &a.plan.Job
+		if job.Reduce.IsModule() {
+			in := a.allGroups(pairs)
+			defer seen.add(&in.census)
 			return a.newGuest(watch.Reduce, in, addFunc(part.Add), int64(partition)).run()
 		}
 		start := time.Now()
-		err := a.reduceByBuiltin(pairs, in, part.Writer)
+		if job.Combine.IsModule() {
+			err = a.combineAndReduce(pairs, part.Writer, &seen)
+		} else {
+			err = a.reduceStretches(pairs, part.Writer, &seen)
+		}
 		a.spend(observe.Merge, start.Add(part.WriteTime()))
 		a.manifest.Profile.Times[observe.Write] += part.WriteTime()
 		return err
 	})
 	m := &a.manifest
 	m.Partition, m.Fingerprint = partition, a.shuffle.Fingerprint
-	m.Counters[plan.ReduceInputGroups], m.Taken, m.Load, m.Heaviest = in.count, in.load.Bytes, in.load, in.heaviest.keys
+	m.Counters[plan.ReduceInputGroups], m.Taken, m.Load, m.Heaviest = seen.count, seen.load.Bytes, seen.load, seen.heaviest.keys
 	return cmp.Or(err, pairs.Close())
 }
 
@@ -61,26 +68,67 @@ func (a *attempt) openPartition(partition int) (_ *runfile.Partition, err error)
 	return runfile.OpenPartition(a.store, a.shuffle.Runs, slice, a.mergeMemory(), a.name+".merge")
 }
 
-// reduceByBuiltin runs a built-in reducer. If the job has a combiner of another
+// allGroups returns the groups of a whole partition, and shows how far they are read.
+func (a *attempt) allGroups(pairs *runfile.Partition) *groups {
+	in := newGroups(a.restored(pairs.Merge()), a.plan.Job.Order)
+	in.board = a.board
+	return in
+}
+
+// builtin returns the job's built-in reducer. If the job has a combiner of another
 // kind, that first runs once more over everything: so the result does not show
 // how often it ran before.
-func (a *attempt) reduceByBuiltin(pairs *runfile.Partition, in *groups, part *output.Writer) error {
+func (a *attempt) builtin(to reduce.Sink) reduce.Sink {
 	job := &a.plan.Job
-	sink := reduce.Partials(job.Reduce.Builtin, job.Order, part)
 	if combiner := a.plan.Combiner(); combiner != job.Reduce.Builtin {
-		sink = reduce.Partials(combiner, keys.Order{}, reduce.Values(job.Reduce.Builtin, job.Order, part))
+		return reduce.Partials(combiner, keys.Order{}, reduce.Values(job.Reduce.Builtin, job.Order, to))
 	}
+	return reduce.Partials(job.Reduce.Builtin, job.Order, to)
+}
 
-	var err error
-	if job.Combine.IsModule() {
-		err = a.combine(&groupCursor{groups: in}, a.restored(pairs.Merge()), addFunc(sink.Add))
-	} else {
-		err = in.copyTo(sink)
-	}
-	if err != nil {
+// combineAndReduce runs a combiner module, and then a built-in reducer.
+func (a *attempt) combineAndReduce(pairs *runfile.Partition, part *output.Writer, seen *census) error {
+	in, sink := a.allGroups(pairs), a.builtin(part)
+	defer seen.add(&in.census)
+	if err := a.combine(&groupCursor{groups: in}, a.restored(pairs.Merge()), addFunc(sink.Add)); err != nil {
 		return err
 	}
 	return sink.Flush()
+}
+
+// reduceStretches runs a built-in reducer on all the cores that the task has.
+func (a *attempt) reduceStretches(pairs *runfile.Partition, part *output.Writer, seen *census) error {
+	order := a.plan.Job.Order
+	return pairs.Stretches(a.mergers(), order.StoredGroup, func() func(*runfile.Stretch) error {
+		piece := part.NewPiece(runfile.StretchSize)
+		sink := a.builtin(piece)
+		return func(stretch *runfile.Stretch) error {
+			piece.Await = stretch.Await
+			in := newGroups(a.restored(stretch), order)
+			if err := in.copyTo(sink); err != nil {
+				return err
+			}
+			if err := sink.Flush(); err != nil {
+				return err
+			}
+			seen.add(&in.census) // the piece has waited for its turn
+			a.board.SetTaken(seen.load.Bytes)
+			return nil
+		}
+	})
+}
+
+// mergers returns how many goroutines a reduce task should have. It takes the cores
+// of the workers that have no partition, and keeps them busy while one goroutine writes.
+func (r *Runner) mergers() int {
+	cores := runtime.GOMAXPROCS(0)
+	if !r.plan.Cluster {
+		cores = min(cores, (r.plan.Workers-1)/r.plan.Job.Partitions+1)
+	}
+	if cores == 1 {
+		return 1
+	}
+	return cores + 1
 }
 
 // A groupCursor walks groups as a cursor, so that they are still counted.

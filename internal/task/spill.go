@@ -2,6 +2,8 @@ package task
 
 import (
 	"cmp"
+	"time"
+
 	"github.com/mrhost/mrhost/collector"
 	"github.com/mrhost/mrhost/internal/keys"
 	"github.com/mrhost/mrhost/internal/observe"
@@ -9,7 +11,6 @@ import (
 	"github.com/mrhost/mrhost/internal/reduce"
 	"github.com/mrhost/mrhost/internal/runfile"
 	"github.com/mrhost/mrhost/internal/store"
-	"time"
 )
 
 // mapToRuns sorts the pairs of a piece into one file of runs.
