@@ -23,7 +23,9 @@ import (
 
 func TestMain(m *testing.M) {
 	fmt.Print(os.Getenv("HOST_TEST_BANNER")) // as an embedding program's init may
+	injectFault()
 	host.Main()
+	runIfAsked()
 	testenv.UseTestCache()
 	os.Exit(m.Run())
 }

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"bufio"
 	"context"
 	"io"
 	"maps"
@@ -143,7 +144,7 @@ func (c *coordinator) rejects() io.Reader {
 			files = append(files, io.NewSectionReader(store.ReaderAt(c.store, m.Rejects.Name), 0, m.Rejects.Size))
 		}
 	}
-	return io.MultiReader(files...)
+	return bufio.NewReaderSize(io.MultiReader(files...), c.store.ReadSize())
 }
 
 // record returns what _job.json says of the job.

@@ -25,6 +25,7 @@ const (
 type Pool struct {
 	plan           *plan.Plan
 	store, scratch string
+	workers        int
 	supervisors    []*supervisor
 
 	bad, retries atomic.Int64 // records set aside so far, and attempts repeated
@@ -34,11 +35,7 @@ type Pool struct {
 // workers, which it starts as they are needed, keep files of their own in the folder
 // scratch. The caller must Close it.
 func NewPool(p *plan.Plan, store, scratch string, workers int) *Pool {
-	pool := &Pool{plan: p, store: store, scratch: scratch}
-	for i := range workers {
-		pool.supervisors = append(pool.supervisors, &supervisor{Pool: pool, name: fmt.Sprint("worker ", i+1)})
-	}
-	return pool
+	return &Pool{plan: p, store: store, scratch: scratch, workers: workers}
 }
 
 // Events are called on the goroutine that runs the tasks.
@@ -79,6 +76,9 @@ func (p *Pool) Run(ctx context.Context, tasks []int, events Events) error {
 				cancel()
 			}
 		}
+	}
+	for n := len(p.supervisors); n < min(p.workers, len(tasks)); n++ {
+		p.supervisors = append(p.supervisors, &supervisor{Pool: p, name: fmt.Sprint("worker ", n+1)})
 	}
 	for _, s := range p.supervisors {
 		start(s)
