@@ -72,7 +72,7 @@ func cleanFolder(workDir string) error {
 			continue
 		}
 		st := store.Folder(filepath.Join(workDir, entry.Name()))
-		unlock, err := lock(st)
+		unlock, err := lock(st, true)
 		if err == nil {
 			err = destroy(st, unlock)
 		}

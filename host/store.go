@@ -48,7 +48,7 @@ func (c *coordinator) openStore(target string) (unlock func() error, err error) 
 			err = c.store.Prepare()
 		}
 		if err == nil {
-			unlock, err = lock(c.store)
+			unlock, err = lock(c.store, target != "")
 		}
 		if _, explained := errors.AsType[*diag.Error](err); err == nil || explained {
 			return unlock, err
@@ -60,13 +60,18 @@ func (c *coordinator) openStore(target string) (unlock func() error, err error) 
 }
 
 // lock claims a store if it is a folder, and so keeps [Jobs.Clean] away from it.
-func lock(st store.Store) (unlock func() error, err error) {
+// Unless it is patient, it gives up at once on a store that is in use.
+func lock(st store.Store, patient bool) (unlock func() error, err error) {
 	folder, ok := st.(store.Folder)
 	if !ok {
 		return func() error { return nil }, nil
 	}
 	file := flock.New(folder.Path(lockName))
-	if locked, err := file.TryLock(); err != nil {
+	try := (*flock.Flock).TryLock
+	if patient {
+		try = output.TryLock
+	}
+	if locked, err := try(file); err != nil {
 		return nil, err
 	} else if !locked {
 		return nil, errInUse

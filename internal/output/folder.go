@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -110,7 +111,7 @@ func (s *folderStage) acquire() error {
 		return err
 	}
 	s.lock = flock.New(s.path("lock"))
-	locked, err := s.lock.TryLock()
+	locked, err := TryLock(s.lock)
 	if err != nil {
 		return err
 	}
@@ -124,6 +125,17 @@ func (s *folderStage) acquire() error {
 		_ = s.lock.Unlock() // it guards nothing
 	}
 	return taken(s.name)
+}
+
+// TryLock takes a lock unless it stays held for a second. A run that is killed just as
+// it starts a worker leaves its locks with that process for a moment.
+func TryLock(lock *flock.Flock) (locked bool, err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	if locked, err = lock.TryLockContext(ctx, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+		return false, nil
+	}
+	return locked, err
 }
 
 // reset clears away what a killed run left.
