@@ -69,7 +69,7 @@ func (v *bars) draw(message []byte) {
 
 // lines returns the lines for a job, none wider than width.
 func (v *bars) lines(j *job, width int) (lines []string) {
-	name := cut(diag.Printable(j.name), min(width/5, 24))
+	name := cut(diag.Printable(j.name), min(width/3, 24))
 	for i := range j.phases {
 		if p := &j.phases[i]; p.Total > 0 || p == j.current() {
 			lines = append(lines, v.line(name, p, p == j.current(), width))

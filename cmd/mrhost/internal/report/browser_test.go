@@ -79,7 +79,7 @@ func TestTextStaysText(t *testing.T) {
 	}
 	for _, want := range []string{
 		markup + `\u202e\x00\xff`, "Chain of jobs", "Timeline", "Where the time went", "Partition sizes", "Heaviest keys", "1,234,567",
-		"Bad records", "_rejected.jsonl", "it broke", "Nothing that made its output has changed", "It did not run",
+		"Bad records", "_rejected.jsonl", "it broke", "Nothing that made its output has changed", "It did not run", "before and after these tasks",
 	} {
 		if !strings.Contains(s.Text, want) {
 			t.Errorf("the page does not show %q", want)

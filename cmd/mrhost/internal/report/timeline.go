@@ -81,6 +81,15 @@ func newTimeline(tasks []observe.Task) *timeline {
 	return t
 }
 
+// Outside returns the part of a job's time that the timeline leaves out, or 0 if
+// that is too little to miss.
+func (t *timeline) Outside(job time.Duration) time.Duration {
+	if rest := job - t.length; rest > job/5 {
+		return rest
+	}
+	return 0
+}
+
 // byWorker returns each worker's tasks in order, and the workers in the order in
 // which they began.
 func byWorker(tasks []observe.Task) (workers [][]*observe.Task) {
