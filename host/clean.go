@@ -52,6 +52,9 @@ func cleanJob(ctx context.Context, job *jobfile.Job, workDirs []string) error {
 	for _, workDir := range workDirs {
 		st, err := storeFor(workDir, stage.Target())
 		if err == nil {
+			err = cancelTasks(ctx, job, st)
+		}
+		if err == nil {
 			err = st.Destroy()
 		}
 		errs = append(errs, err)

@@ -23,16 +23,18 @@ import (
 	"github.com/mrhost/mrhost/internal/diag"
 	"github.com/mrhost/mrhost/internal/jobfile"
 	"github.com/mrhost/mrhost/internal/plan"
+	"github.com/mrhost/mrhost/internal/remote"
 	"github.com/mrhost/mrhost/internal/worker"
 )
 
 var mainCalled atomic.Bool
 
 // Main must be the first call in main, or in TestMain. Jobs run in worker
-// processes, which are the same program started again. In those, Main does the
-// work and never returns. Otherwise it returns at once.
+// processes, which are the same program started again, here or on a cluster. In
+// those, Main does the work and never returns. Otherwise it returns at once.
 func Main() {
 	worker.Serve()
+	remote.Serve()
 	mainCalled.Store(true)
 }
 

@@ -23,6 +23,9 @@ func (s source) readAt(p []byte, offset int64) error {
 		return diag.New("the file became shorter while it was read").In(s.name).
 			Fix("Run the job again once nothing writes to it.")
 	}
+	if e, explained := errors.AsType[*diag.Error](err); explained {
+		return e
+	}
 	return diag.New("cannot read the file: %v", diag.Cause(err)).In(s.name)
 }
 

@@ -48,8 +48,13 @@ func Load(ctx context.Context, step jobfile.Step, modules cache.Cache) (m plan.M
 		m.Files[guest] = host
 	}
 	m.Implied = slices.Sorted(maps.Keys(p.Files))
-	if m.CacheDir, err = modules.Entry("native", []byte(m.SHA256)); err != nil {
+	if m.CacheDir, err = NativeDir(modules, &m); err != nil {
 		return m, nil, err
 	}
 	return m, p.Wasm, sandbox.Prepare(p.Wasm, m.CacheDir)
+}
+
+// NativeDir returns the folder of a cache that holds a module's native code.
+func NativeDir(modules cache.Cache, m *plan.Module) (string, error) {
+	return modules.Entry("native", []byte(m.SHA256))
 }

@@ -13,10 +13,11 @@ const maxFanIn = 512
 
 // A Partition is the pairs of one partition in a list of runs.
 type Partition struct {
-	store    store.Store
-	segments []segment
-	memory   int
-	scratch  []string // files written by narrow
+	store     store.Store
+	segments  []segment
+	memory    int
+	scratch   []string // files written by narrow
+	ownsStore bool
 }
 
 // OpenPartition prepares to merge one slice of runs, which must be in
@@ -34,6 +35,11 @@ func OpenPartition(st store.Store, runs []Run, slice Slice, memory int, scratch 
 			p.segments = append(p.segments, run.restrict(s, slice))
 		}
 	}
+	return p.narrowed(scratch)
+}
+
+// narrowed returns p once one merge can take it, or else closes it.
+func (p *Partition) narrowed(scratch string) (*Partition, error) {
 	for p.width(p.segments) < len(p.segments) {
 		if err := p.narrow(fmt.Sprintf("%s-%d", scratch, len(p.scratch))); err != nil {
 			return nil, errors.Join(err, p.Close())
@@ -100,6 +106,9 @@ func (p *Partition) readers(segments []segment, memory int) (readers []*blockRea
 
 // Close removes the files that OpenPartition wrote.
 func (p *Partition) Close() (err error) {
+	if p.ownsStore {
+		return p.store.Destroy()
+	}
 	for _, name := range p.scratch {
 		err = errors.Join(err, p.store.Remove(name))
 	}

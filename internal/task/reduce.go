@@ -11,6 +11,7 @@ import (
 	"github.com/mrhost/mrhost/internal/plan"
 	"github.com/mrhost/mrhost/internal/reduce"
 	"github.com/mrhost/mrhost/internal/runfile"
+	"github.com/mrhost/mrhost/internal/store"
 	"github.com/mrhost/mrhost/internal/watch"
 )
 
@@ -64,6 +65,9 @@ func (a *attempt) openPartition(partition int) (_ *runfile.Partition, err error)
 	slice := runfile.Slice{Partition: partition}
 	if job.Partitioner == keys.Range {
 		slice = a.cuts[partition]
+	}
+	if a.plan.Cluster && runfile.Distant(a.store) {
+		return runfile.FetchPartition(a.store, store.Folder(a.scratch.Path(a.name)), a.shuffle.Runs, slice, a.mergeMemory())
 	}
 	return runfile.OpenPartition(a.store, a.shuffle.Runs, slice, a.mergeMemory(), a.name+".merge")
 }

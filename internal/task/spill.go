@@ -58,7 +58,12 @@ func (s *spiller) create(st store.Store) (err error) {
 		return err
 	}
 	if job := &s.plan.Job; s.partitions < job.Partitions {
-		s.file.IndexKeys(job.Partitions, job.Order.StoredGroup)
+		ranges := job.Partitions
+		if s.plan.Cluster {
+			// Each reduce task loads the samples of all map tasks, so these share the work.
+			ranges = min(ranges, 4*ranges/len(s.plan.Maps)+1)
+		}
+		s.file.IndexKeys(ranges, job.Order.StoredGroup)
 	}
 	return nil
 }

@@ -119,7 +119,11 @@ func (s *splits) read() {
 	}
 	s.next.key, s.next.value, s.next.mark = s.file.Key(), s.file.Value(), s.file.Mark()
 	if s.next.mark > s.splitEnd {
-		s.nextSplit, s.splitEnd = s.ranges[0].SplitAt(s.next.mark, s.plan.Job.SplitSize)
+		r := s.ranges[0]
+		if s.file.Uncut {
+			r.End = 0 // as for the same file on disk
+		}
+		s.nextSplit, s.splitEnd = r.SplitAt(s.next.mark, s.plan.Job.SplitSize)
 	}
 	if len(s.skip) > 0 && s.skip[0].Place == s.place() {
 		s.condemn(s.skip[0].Err)

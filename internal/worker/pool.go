@@ -11,6 +11,7 @@ import (
 
 	"github.com/mrhost/mrhost/internal/observe"
 	"github.com/mrhost/mrhost/internal/plan"
+	"github.com/mrhost/mrhost/internal/store"
 )
 
 const (
@@ -26,6 +27,7 @@ type Pool struct {
 	plan           *plan.Plan
 	store, scratch string
 	workers        int
+	planStore      string // the location of the store that holds the plan
 	supervisors    []*supervisor
 
 	bad, retries atomic.Int64 // records set aside so far, and attempts repeated
@@ -35,7 +37,14 @@ type Pool struct {
 // workers, which it starts as they are needed, keep files of their own in the folder
 // scratch. The caller must Close it.
 func NewPool(p *plan.Plan, store, scratch string, workers int) *Pool {
-	return &Pool{plan: p, store: store, scratch: scratch, workers: workers}
+	return &Pool{plan: p, store: store, planStore: store, scratch: scratch, workers: workers}
+}
+
+// KeepPlanLocal saves the plan in the folder scratch, and has workers read it there.
+// A task on a cluster needs that, since its plan names folders of its own machine.
+func (p *Pool) KeepPlanLocal() error {
+	p.planStore = p.scratch
+	return p.plan.Save(store.Folder(p.scratch))
 }
 
 // Events are called on the goroutine that runs the tasks.

@@ -25,7 +25,7 @@ type process struct {
 	stderr  firstLine
 }
 
-func startProcess(store, scratch string) (*process, error) {
+func startProcess(store, planStore, scratch string) (*process, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -36,7 +36,7 @@ func startProcess(store, scratch string) (*process, error) {
 	if p.board, err = watch.Create(scratch); err != nil {
 		return nil, err
 	}
-	p.cmd.Env = append(os.Environ(), storeVariable+"="+store, boardVariable+"="+p.board.Path())
+	p.cmd.Env = append(os.Environ(), storeVariable+"="+store, planVariable+"="+planStore, boardVariable+"="+p.board.Path())
 	started := make(chan error)
 	go p.run(started)
 	if err := <-started; err != nil {

@@ -1,6 +1,6 @@
 // Package worker runs tasks in other processes, and supervises them.
 //
-// A worker is this same program, started again with two variables in its
+// A worker is this same program, started again with three variables in its
 // environment. It reads orders from standard input and answers each on standard
 // output, both as gob, until its input ends.
 package worker
@@ -22,6 +22,7 @@ import (
 
 const (
 	storeVariable = "MRHOST_WORKER_STORE"
+	planVariable  = "MRHOST_WORKER_PLAN"
 	boardVariable = "MRHOST_WORKER_BOARD"
 
 	// greeting ends whatever a program that embeds mrhost prints as it starts.
@@ -37,14 +38,14 @@ func Serve() {
 	}
 	// Ctrl-C reaches the whole process group. The supervisor decides what follows.
 	signal.Ignore(os.Interrupt)
-	if err := serve(location, os.Getenv(boardVariable)); err != nil {
+	if err := serve(location, os.Getenv(planVariable), os.Getenv(boardVariable)); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 	os.Exit(0)
 }
 
-func serve(location, boardPath string) error {
+func serve(location, planLocation, boardPath string) error {
 	board, err := watch.Open(boardPath)
 	if err != nil {
 		return err
@@ -53,7 +54,11 @@ func serve(location, boardPath string) error {
 	if err != nil {
 		return err
 	}
-	p, err := plan.Load(st)
+	planStore, err := store.Open(planLocation)
+	if err != nil {
+		return err
+	}
+	p, err := plan.Load(planStore)
 	if err != nil {
 		return err
 	}

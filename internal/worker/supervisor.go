@@ -42,7 +42,7 @@ func (s *supervisor) carryOut(ctx context.Context, order task.Order, grace time.
 
 func (s *supervisor) attempt(ctx context.Context, order task.Order, grace time.Duration) (reply task.Reply, died bool, err error) {
 	if s.worker == nil {
-		if s.worker, err = startProcess(s.store, s.scratch); err != nil {
+		if s.worker, err = startProcess(s.store, s.planStore, s.scratch); err != nil {
 			return reply, false, err
 		}
 	}
