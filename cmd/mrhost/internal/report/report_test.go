@@ -99,10 +99,19 @@ func TestTimelineStaysInItsFrame(t *testing.T) {
 			tasks = append(tasks, observe.Task{Span: s, Spills: []observe.Span{span.Draw(t, "spill")}})
 		}
 		line := newTimeline(tasks)
-		if len(line.Ticks) > 11 || len(line.Lanes[0].Tasks) != len(tasks) {
-			t.Fatalf("got %d ticks and %d tasks", len(line.Ticks), len(line.Lanes[0].Tasks))
+		var boxes []taskBox
+		for _, lane := range line.Lanes {
+			for i, box := range lane.Tasks {
+				if i > 0 && box.Start.Before(lane.Tasks[i-1].End) {
+					t.Fatal("two tasks of a lane overlap")
+				}
+			}
+			boxes = append(boxes, lane.Tasks...)
 		}
-		for _, box := range line.Lanes[0].Tasks {
+		if len(line.Ticks) > 11 || len(boxes) != len(tasks) {
+			t.Fatalf("got %d ticks and %d tasks", len(line.Ticks), len(boxes))
+		}
+		for _, box := range boxes {
 			if box.X < plotX || box.Width < 1 || box.X+box.Width > plotX+plotWidth+1 {
 				t.Fatalf("a task is at %v, %v wide", box.X, box.Width)
 			}

@@ -91,7 +91,8 @@ func (t *timeline) Outside(job time.Duration) time.Duration {
 }
 
 // byWorker returns each worker's tasks in order, and the workers in the order in
-// which they began.
+// which they began. A cluster's node that runs several tasks at once counts as that
+// many workers, or its tasks would hide each other.
 func byWorker(tasks []observe.Task) (workers [][]*observe.Task) {
 	sorted := make([]*observe.Task, len(tasks))
 	for i := range tasks {
@@ -100,12 +101,14 @@ func byWorker(tasks []observe.Task) (workers [][]*observe.Task) {
 	slices.SortFunc(sorted, func(a, b *observe.Task) int {
 		return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.Worker, b.Worker))
 	})
-	index := map[string]int{}
+	named := map[string][]int{}
 	for _, task := range sorted {
-		i, ok := index[task.Worker]
-		if !ok {
-			i, index[task.Worker], workers = len(workers), len(workers), append(workers, nil)
+		n := slices.IndexFunc(named[task.Worker], func(i int) bool { return !workers[i][len(workers[i])-1].End.After(task.Start) })
+		if n < 0 {
+			n = len(named[task.Worker])
+			named[task.Worker], workers = append(named[task.Worker], len(workers)), append(workers, nil)
 		}
+		i := named[task.Worker][n]
 		workers[i] = append(workers[i], task)
 	}
 	return workers
