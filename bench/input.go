@@ -120,16 +120,16 @@ func (b *bench) input(g generator, size int64) (string, error) {
 	})
 }
 
-// manyFiles returns the name of a generated folder of files of about 1 KiB.
-func (b *bench) manyFiles() (string, error) {
-	return b.generate(fmt.Sprintf("files-%d", b.files), func(path string) error {
+// manyFiles returns the name of a generated folder of files of about the given size.
+func (b *bench) manyFiles(files int, size int64) (string, error) {
+	return b.generate(fmt.Sprintf("files-%dx%d", files, size), func(path string) error {
 		line := zipfText.lines(seeded())
-		for i := range b.files {
+		for i := range files {
 			dir := filepath.Join(path, fmt.Sprintf("%03d", i/1000))
 			if err := os.MkdirAll(dir, 0o777); err != nil {
 				return err
 			}
-			if err := writeLines(filepath.Join(dir, fmt.Sprintf("%03d.txt", i%1000)), line, 1<<10); err != nil {
+			if err := writeLines(filepath.Join(dir, fmt.Sprintf("%03d.txt", i%1000)), line, size); err != nil {
 				return err
 			}
 		}

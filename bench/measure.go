@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,11 +20,22 @@ import (
 type program struct {
 	name   string
 	args   []string
+	env    []string
+	input  string // the file or folder that it reads, if any
 	output string // the file or output folder that it writes, if any
+	runs   int
+
+	prepare func() error              // if set, comes before the first run
+	check   func(stdout []byte) error // if set, comes after each
 
 	wall, cpu []float64 // in seconds
 	peak      int64     // in KiB
+	stdout    []byte    // of the last run
 	digest    xxh3.Uint128
+}
+
+func (p *program) timing() timing {
+	return timing{p.seconds(), slices.Min(p.wall), p.peakMiB(), len(p.wall)}
 }
 
 func (p *program) seconds() float64 { return median(p.wall) }
@@ -34,25 +46,71 @@ func median(values []float64) float64 {
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
+// compare measures programs that must all give the same bytes. It passes over those
+// that are nil.
+func (b *bench) compare(programs ...*program) error {
+	programs = slices.DeleteFunc(slices.Clone(programs), func(p *program) bool { return p == nil })
+	if err := b.measure(programs...); err != nil {
+		return err
+	}
+	for _, p := range programs {
+		if p.digest != programs[0].digest {
+			return fmt.Errorf("the outputs of %s and %s differ", programs[0].name, p.name)
+		}
+	}
+	fmt.Println("  the outputs are equal")
+	return nil
+}
+
 // measure runs the programs in turn, so that a noisy machine hits them alike,
 // and prints a row for each.
 func (b *bench) measure(programs ...*program) error {
-	for round := range 1 + b.runs {
+	rounds := 0
+	for _, p := range programs {
+		if rounds = max(rounds, p.runs); p.prepare == nil {
+			continue
+		}
+		if err := p.prepare(); err != nil {
+			return fmt.Errorf("%s: %w", p.name, err)
+		}
+	}
+	for round := range rounds {
 		for _, p := range programs {
+			if round >= p.runs {
+				continue
+			}
 			if err := b.runOnce(p); err != nil {
 				return fmt.Errorf("%s: %w", p.name, err)
 			}
-			if round == 0 {
-				p.wall, p.cpu, p.peak = nil, nil, 0
-			}
 		}
 	}
-	fmt.Printf("  %-14s %9s %18s %9s %12s\n", "", "wall", "(least, most)", "CPU", "peak memory")
+	fmt.Printf("  %-14s %4s %9s %9s %9s %9s %12s\n", "", "runs", "median", "best", "worst", "CPU", "peak memory")
 	for _, p := range programs {
-		spread := fmt.Sprintf("(%.2f, %.2f)", slices.Min(p.wall), slices.Max(p.wall))
-		fmt.Printf("  %-14s %7.2f s %18s %7.2f s %8.0f MiB\n", p.name, p.seconds(), spread, median(p.cpu), p.peakMiB())
+		fmt.Printf("  %-14s %4d %7.2f s %7.2f s %7.2f s %7.2f s %8.0f MiB\n",
+			p.name, p.runs, p.seconds(), slices.Min(p.wall), slices.Max(p.wall), median(p.cpu), p.peakMiB())
 	}
 	return nil
+}
+
+func (b *bench) command(p *program) *exec.Cmd {
+	cmd := exec.Command(p.args[0], p.args[1:]...)
+	cmd.Dir, cmd.Env = b.dir, append(append(os.Environ(), "LC_ALL=C"), p.env...)
+	return cmd
+}
+
+// cpuSeconds includes the children that a process has waited for.
+func cpuSeconds(state *os.ProcessState) float64 {
+	return (state.UserTime() + state.SystemTime()).Seconds()
+}
+
+// warm reads a file, or those of a folder, into the page cache.
+func warm(root string) error {
+	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		return copyContent(io.Discard, path)
+	})
 }
 
 func (b *bench) runOnce(p *program) error {
@@ -66,9 +124,15 @@ func (b *bench) runOnce(p *program) error {
 		return err
 	}
 
-	var stderr bytes.Buffer
-	cmd := exec.Command(p.args[0], p.args[1:]...)
-	cmd.Dir, cmd.Stderr, cmd.Env = b.dir, &stderr, append(os.Environ(), "LC_ALL=C")
+	if p.input != "" {
+		if err := warm(b.path(p.input)); err != nil {
+			return err
+		}
+	}
+
+	var stdout, stderr bytes.Buffer
+	cmd := b.command(p)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	start := time.Now()
 	if err := cmd.Start(); err != nil {
 		return err
@@ -82,8 +146,11 @@ func (b *bench) runOnce(p *program) error {
 	if err != nil {
 		return fmt.Errorf("%w\n%s", err, &stderr)
 	}
-	// These include the children that it waited for.
-	p.cpu = append(p.cpu, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds())
+	if p.cpu, p.stdout = append(p.cpu, cpuSeconds(cmd.ProcessState)), stdout.Bytes(); p.check != nil {
+		if err := p.check(p.stdout); err != nil {
+			return err
+		}
+	}
 	if p.output == "" {
 		return nil
 	}
@@ -121,7 +188,7 @@ func copyContent(w io.Writer, path string) error {
 // process and its descendants. That misses no spike between two looks, and errs
 // on the high side: their peaks need not coincide, and shared pages count twice.
 func watchMemory(pid int, ended <-chan struct{}) (peak int64) {
-	ticker := time.NewTicker(25 * time.Millisecond)
+	ticker := time.NewTicker(50 * time.Millisecond)
 	defer ticker.Stop()
 	for {
 		select {

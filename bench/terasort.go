@@ -26,10 +26,8 @@ func (b *bench) teraSort() error {
 	if err != nil {
 		return err
 	}
-	p, err := b.mrhost("mrhost", input, "format = 'fixed'\nrecord_size = 100\nreduce = 'identity'\npartitions = 8\npartitioner = 'range'\noutput_format = 'raw'")
-	if err != nil {
-		return err
-	}
+	p := b.mrhost("mrhost", input, "format = 'fixed'\nrecord_size = 100\nreduce = 'identity'\npartitions = 8\npartitioner = 'range'\noutput_format = 'raw'")
+	p.runs = b.slowRuns
 	if err := b.measure(p); err != nil {
 		return err
 	}
@@ -41,7 +39,7 @@ func (b *bench) teraSort() error {
 		return fmt.Errorf("the output is wrong: %d records of %d, %d of them out of order", after.records, before.records, after.descents)
 	}
 	fmt.Printf("  the parts hold the input's %d records, in order\n", after.records)
-	b.checkMemory(p)
+	b.note(figure{What: fmt.Sprintf("TeraSort of %d records into 8 ranges, validated", after.records), Value: p.timing().String()})
 	return nil
 }
 

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/mrhost/mrhost/internal/store"
+)
+
+// These cases show what a feature costs.
+
+// costRuns is how many runs it takes to see a few percent.
+const costRuns = 11
+
+func (b *bench) beforeAndAfter() error {
+	if b.before == "" {
+		b.leaveOut("this case", errors.New("-before is not set"))
+		return nil
+	}
+	for _, work := range []struct {
+		name, settings string
+		kind           generator
+	}{{"word count", countWords, zipfText}, {"sort", sortLines, randomLines}} {
+		input, err := b.input(work.kind, b.size/4)
+		if err != nil {
+			return err
+		}
+		// The earlier binary has no --force, and never skips.
+		before := b.job("before", input, work.settings)
+		before.args[0], before.check = b.before, func(stdout []byte) error { _, err := doneCounters(stdout); return err }
+		if err := b.extraCPU(work.name+": CPU time beside the earlier binary", b.mrhost("now", input, work.settings), before, 3); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *bench) report() error {
+	input, err := b.input(zipfText, b.size/4)
+	if err != nil {
+		return err
+	}
+	with := b.mrhost("with", input, countWords, "--report", "report.html")
+	return b.extraCPU("word count: CPU time with `--report`", with, b.mrhost("without", input, countWords), 2)
+}
+
+// extraCPU notes how many percent more CPU time p takes than base, round by round.
+func (b *bench) extraCPU(what string, p, base *program, target float64) error {
+	p.runs, base.runs = costRuns, costRuns
+	if err := b.compare(p, base); err != nil {
+		return err
+	}
+	var extra []float64
+	for i := range p.cpu {
+		extra = append(extra, 100*(p.cpu[i]/base.cpu[i]-1))
+	}
+	b.note(figure{
+		What: what, Target: fmt.Sprintf("at most +%g%%", target), Missed: median(extra) > target,
+		Value: fmt.Sprintf("%+.1f%% (%+.0f to %+.0f, %d runs)", median(extra), slices.Min(extra), slices.Max(extra), costRuns),
+	})
+	return nil
+}
+
+func (b *bench) fromS3() (err error) {
+	if b.s3 == "" || os.Getenv("AWS_ACCESS_KEY_ID") == "" {
+		b.leaveOut("this case", errors.New("it needs -s3, and AWS_ACCESS_KEY_ID with the other AWS_* variables"))
+		return nil
+	}
+	input, err := b.input(zipfText, b.size)
+	if err != nil {
+		return err
+	}
+	bucket, err := store.Open(b.s3)
+	if err != nil {
+		return err
+	}
+	if err := upload(bucket, input, b.path(input)); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, bucket.Remove(input)) }()
+	remote, local := b.mrhost("S3", store.Join(b.s3, input), countWords), b.mrhost("disk", input, countWords)
+	remote.input, remote.runs, local.runs = "", min(b.runs, 3), min(b.runs, 3)
+	if err := b.compare(remote, local); err != nil {
+		return err
+	}
+	b.note(slower("word count, Go: input in S3 in place of the disk", remote, local))
+	return nil
+}
+
+func upload(to store.Store, name, path string) error {
+	object, err := to.Create(name)
+	if err != nil {
+		return err
+	}
+	return errors.Join(copyContent(object, path), object.Close())
+}
