@@ -6,6 +6,7 @@ import "slices"
 type unit struct {
 	members []int
 	loop    bool
+	follows bool // see nester.follows
 }
 
 // A finder finds loops, as the strongly connected components of Tarjan's
@@ -57,7 +58,7 @@ func (f *finder) visit(i int) {
 		return
 	}
 	// The first member is the one by which the search came in.
-	u := unit{slices.Clone(f.stack[place-1:]), loop}
+	u := unit{members: slices.Clone(f.stack[place-1:]), loop: loop}
 	for _, member := range u.members {
 		f.low[member] = placed
 	}

@@ -54,28 +54,48 @@ func (n *nester) region(r unit, nesting int) {
 		n.open(opLoop)
 	}
 	top, units := n.depth, n.loops.units(r.members, repeat)
-	for _, u := range slices.Backward(units) {
+	// Blocks are dear to validate, so a unit has one only if a branch needs it.
+	for i, u := range slices.Backward(units) {
+		if units[i].follows = n.follows(units, i, header); units[i].follows {
+			continue
+		}
 		n.open(opBlock)
 		for i, member := range u.members {
 			n.labels[member] = label{n.depth, i > 0}
 		}
 	}
-	n.dispatch(r.members)
-	n.branch(branch{op: opBr, target: header})
+	if n.dispatch(r.members); !units[0].follows {
+		n.branch(branch{op: opBr, target: header}, false)
+	}
 	if r.loop {
 		n.labels[header] = label{depth: top}
 	}
-	for _, u := range units {
-		if n.close(); u.loop {
+	for i, u := range units {
+		if !u.follows {
+			n.close()
+		}
+		if u.loop {
 			n.region(u, nesting+1)
 		} else {
-			n.segment(u.members[0])
+			n.segment(u.members[0], i+1 < len(units) && units[i+1].follows, nesting > 0)
 		}
 	}
 	if r.loop {
 		n.close()
+		n.out = append(n.out, opUnreachable)
 	}
-	n.out = append(n.out, opUnreachable)
+}
+
+// follows reports whether the i-th unit is reached only from the end of what is
+// written before it.
+func (n *nester) follows(units []unit, i, header int) bool {
+	first := units[i].members[0]
+	if i == 0 || units[i].loop || units[i-1].loop {
+		return !units[i].loop && i == 0 && first == header
+	}
+	s, before := &n.segments[first], &n.segments[units[i-1].members[0]]
+	return !s.entered && s.sources == 1 && len(before.branches) > 0 &&
+		before.branches[len(before.branches)-1] == branch{at: before.to, op: opBr, target: first}
 }
 
 func (n *nester) open(op byte) {
@@ -117,34 +137,40 @@ func (n *nester) dispatch(members []int) {
 	n.close()
 }
 
-func (n *nester) segment(i int) {
+// segment writes a segment, without its last branch if the target follows.
+func (n *nester) segment(i int, followed, inLoop bool) {
 	s := &n.segments[i]
 	if s.entered {
 		n.setPC(0)
 	}
-	from := s.from
-	for _, b := range s.branches {
-		n.out, from = append(n.out, n.code.bytes[from:b.at]...), b.at
-		n.branch(b)
+	from, branches := s.from, s.branches
+	if followed {
+		branches = branches[:len(branches)-1]
 	}
-	n.out = append(append(n.out, n.code.bytes[from:s.to]...), opUnreachable)
+	for _, b := range branches {
+		n.out, from = append(n.out, n.code.bytes[from:b.at]...), b.at
+		n.branch(b, inLoop)
+	}
+	n.out = append(n.out, n.code.bytes[from:s.to]...)
 }
 
-func (n *nester) branch(b branch) {
-	if b.op == opBrIf { // wazero joins a comparison with an if, and seldom with a br_if
-		n.open(opIf)
-		defer n.close()
-	}
+func (n *nester) branch(b branch, inLoop bool) {
 	to := label{} // the outermost block, to unwind
 	if b.target != unwind {
 		to = n.labels[b.target]
+	}
+	// wazero always joins a comparison with an if, and in a loop seldom with a br_if.
+	if b.op == opBrIf && (to.indirect || inLoop && b.target != unwind) {
+		b.op = opBr
+		n.open(opIf)
+		defer n.close()
 	}
 	if to.indirect {
 		// The loop is still to be written, so its switch will have the segment.
 		n.segments[b.target].entered = true
 		n.setPC(n.segments[b.target].lastPC)
 	}
-	n.out = appendUint(append(n.out, opBr), n.depth+b.depth-to.depth)
+	n.out = appendUint(append(n.out, b.op), n.depth+b.depth-to.depth)
 }
 
 func (n *nester) setPC(pc int) {

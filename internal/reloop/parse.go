@@ -1,5 +1,7 @@
 package reloop
 
+import "bytes"
+
 // pcLocal is the parameter in which a Go function is told where to go on.
 const pcLocal = 0
 
@@ -35,6 +37,7 @@ type segment struct {
 	firstPC, lastPC int // those that lead here
 	from, to        int // in function.code
 	branches        []branch
+	sources         int // the branches that lead here
 	// entered says that it may be reached with a pc other than 0.
 	entered bool
 }
@@ -49,6 +52,9 @@ type branch struct {
 
 // unwind is the target of a branch to the function's outermost block.
 const unwind = -1
+
+// callStart is how a call starts: it makes room for the return address.
+var callStart = []byte{opLocalGet, 1, opI32Const, 8, opI32Sub}
 
 // parse reports whether a body has the form, and if so fills in f.
 func (f *function) parse(body []byte) bool {
@@ -104,9 +110,13 @@ func (f *function) parseSwitch(in *reader) bool {
 func (f *function) parseSegment(in *reader, i int) {
 	s, first := &f.segments[i], len(f.branches)
 	s.from = f.code.startSegment()
+	// A goroutine resumes after a call, or else at one with no arguments: that of deferreturn.
+	s.entered = s.entered || bytes.HasPrefix(in.rest, callStart)
 	leaves := false // whether the last instruction does
 	add := func(op byte, target int) {
-		f.branches = append(f.branches, branch{f.code.cut(), op, f.code.depth, target})
+		if f.branches = append(f.branches, branch{f.code.cut(), op, f.code.depth, target}); target != unwind {
+			f.segments[target].sources++
+		}
 	}
 	for !in.failed {
 		depth, rest := f.code.depth, in.rest
@@ -134,9 +144,8 @@ func (f *function) parseSegment(in *reader, i int) {
 			}
 		case opBr, opBrIf:
 			if label := ahead.uint(); label == loop+1 {
-				// A goroutine resumes after a call, or before one: that of deferreturn.
 				add(op, unwind)
-				*in, s.entered = ahead, s.entered || depth == 0
+				*in = ahead
 				f.segments[min(i+1, len(f.segments)-1)].entered = true
 				continue
 			} else if label >= depth {
@@ -153,6 +162,8 @@ func (f *function) parseSegment(in *reader, i int) {
 	}
 	if !leaves && i+1 < len(f.segments) {
 		add(opBr, i+1)
+	} else if !leaves {
+		f.code.append(opUnreachable)
 	}
 	s.to, s.branches = f.code.cut(), f.branches[first:]
 }

@@ -73,7 +73,7 @@ func maze(r *rand.Rand, n int) (wasm []byte, entries []int) {
 			jump(0)
 		case kind == 1: // as after a call
 			body = appendUint(append(body, opI32Const, 0, opBrIf), loop+1)
-			entries = append(entries, 2*i+1, 2*i+2)
+			entries = append(entries, 2*i+2, 2*i+3)
 		}
 	}
 	body = append(body, opEnd, opUnreachable, opEnd, opI32Const, 1, opEnd)
