@@ -132,7 +132,9 @@ func TestBadRecords(t *testing.T) {
 func TestBadRecordsOfAllTasksAddUp(t *testing.T) {
 	files := corpus("bad\n")
 	files["sub/c.txt"] += "bad\n"
-	newProject(t, fakeSlurm(t), files, wordCount(), "max_bad_records = 1").run().exits(1, "c.txt, line 20001", "more than max_bad_records")
+	at(t, func(t *testing.T, s *site) {
+		newProject(t, s, files, wordCount(), "max_bad_records = 1").run().exits(1, "c.txt, line 20001", "more than max_bad_records")
+	}, "FakeSlurm")
 }
 
 func TestDroppedAndFailedRequests(t *testing.T) {
@@ -202,16 +204,17 @@ func TestInterruptAndClean(t *testing.T) {
 	}, "Slurm", "Kubernetes")
 }
 
-func TestWhatKubernetesCannotRun(t *testing.T) {
-	s := kubernetes(t)
+func TestWhatKubernetesCannotRun(t *testing.T) { at(t, testWhatKubernetesCannotRun, "Kubernetes") }
+
+func testWhatKubernetesCannotRun(t *testing.T, s *site) {
 	image, local := os.Getenv("MRHOST_TEST_IMAGE"), t.TempDir()
 	testenv.WriteFiles(t, local, map[string]string{"a": "text"})
 	for _, c := range []struct {
 		name, table, key string
 		words            []string
 	}{
-		{"image", kubernetesTable(t, image+"-that-is-missing", "") + "start_timeout = '8s'", "", []string{"cannot pull the image", image}},
-		{"node", kubernetesTable(t, image, "nodeSelector: {such: node}") + "start_timeout = '3s'", "", []string{"cannot be scheduled", "selector"}},
+		{"image", kubernetesTable(t, image+"-that-is-missing", ""), "", []string{"cannot pull the image", image}},
+		{"node", kubernetesTable(t, image, "nodeSelector: {such: node}") + "start_timeout = '10s'", "", []string{"cannot be scheduled", "selector"}},
 		{"input", s.table, fmt.Sprintf("input = %q", local), []string{"cannot reach this local input"}},
 		{"namespace", s.table + "namespace = 'that-is-missing'", "", []string{"kubectl create failed", "that-is-missing"}},
 	} {
@@ -230,14 +233,16 @@ func TestElementsThatCannotWork(t *testing.T) {
 		"MRHOST_TASK_VERSION=0.0.1":         "was started with 0.0.1",
 		"MRHOST_TASK_STORE=/no/such/folder": "cannot see the store /no/such/folder",
 	} {
-		p := newProject(t, fakeSlurm(t), map[string]string{"a": "text"})
-		// This sbatch changes the variable in the script, and passes that on.
-		name, _, _ := strings.Cut(variable, "=")
-		dir := t.TempDir()
-		script := fmt.Sprintf("#!/bin/sh\nsed 's|^export %s=.*|export %s|' | PATH=${PATH#*:} sbatch \"$@\"\n", name, variable)
-		testenv.Must(t, os.WriteFile(dir+"/sbatch", []byte(script), 0o777))
-		t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
-		p.run().exits(1, "cannot run its task", words)
-		p.leftNothing()
+		at(t, func(t *testing.T, s *site) {
+			p := newProject(t, s, map[string]string{"a": "text"})
+			// This sbatch changes the variable in the script, and passes that on.
+			name, _, _ := strings.Cut(variable, "=")
+			dir := t.TempDir()
+			script := fmt.Sprintf("#!/bin/sh\nsed 's|^export %s=.*|export %s|' | PATH=${PATH#*:} sbatch \"$@\"\n", name, variable)
+			testenv.Must(t, os.WriteFile(dir+"/sbatch", []byte(script), 0o777))
+			t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
+			p.run().exits(1, "cannot run its task", words)
+			p.leftNothing()
+		}, "FakeSlurm")
 	}
 }

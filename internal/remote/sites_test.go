@@ -148,7 +148,7 @@ spec:
       env: [{name: MRHOST_CACHE, value: /cache}]
       volumeMounts: [{name: cache, mountPath: /cache}]
   topologySpreadConstraints:
-    - {maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: ScheduleAnyway, labelSelector: {matchLabels: {test: %[1]s}}}
+    - {maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: DoNotSchedule, nodeTaintsPolicy: Honor, labelSelector: {matchLabels: {test: %[1]s}}}
   %[3]s
 `, jobPrefix, here, more, cache)})
 	return fmt.Sprintf("[cluster.kubernetes]\nimage = %q\npod = %q\n", image, filepath.Join(dir, "pod.yaml"))
