@@ -30,6 +30,7 @@ const (
 	opI32Const     = 0x41
 	opI64Const     = 0x42
 	opI32Eqz       = 0x45
+	opI32GtU       = 0x4b
 	opI64Eqz       = 0x50
 	opI64Ne        = 0x52
 	opI32Sub       = 0x6b

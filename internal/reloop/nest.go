@@ -64,7 +64,7 @@ func (n *nester) region(r unit, nesting int) {
 			n.labels[member] = label{n.depth, i > 0}
 		}
 	}
-	if n.dispatch(r.members); !units[0].follows {
+	if n.dispatch(r); !units[0].follows {
 		n.branch(branch{op: opBr, target: header}, false)
 	}
 	if r.loop {
@@ -110,8 +110,8 @@ func (n *nester) close() {
 
 // dispatch writes the switch that takes a pc to its unit, if any member but the
 // first can be entered.
-func (n *nester) dispatch(members []int) {
-	least, most := maxPCs, 0
+func (n *nester) dispatch(r unit) {
+	members, least, most := r.members, maxPCs, 0
 	for _, i := range members[1:] {
 		if s := &n.segments[i]; s.entered {
 			least, most = min(least, s.firstPC), max(most, s.lastPC)
@@ -120,9 +120,14 @@ func (n *nester) dispatch(members []int) {
 	if least > most {
 		return
 	}
-	n.out = append(n.out, opLocalGet, pcLocal)
-	n.open(opIf)
-	// Any other pc is the header's, and only leaves the if.
+	if n.out = append(n.out, opLocalGet, pcLocal); r.loop {
+		n.open(opIf) // any other pc is the header's, and only leaves the if
+	} else {
+		// A pc that was not foreseen must trap, and not start the function again.
+		n.out = append(appendConst(n.out, n.segments[0].lastPC), opI32GtU)
+		n.open(opIf)
+		n.open(opBlock)
+	}
 	table := make([]int, most-least+2)
 	for _, i := range members[1:] {
 		for s, pc := &n.segments[i], n.segments[i].firstPC; s.entered && pc <= s.lastPC; pc++ {
@@ -133,6 +138,10 @@ func (n *nester) dispatch(members []int) {
 	n.out = appendUint(n.out, len(table)-1)
 	for _, label := range table {
 		n.out = appendUint(n.out, label)
+	}
+	if !r.loop {
+		n.close()
+		n.out = append(n.out, opUnreachable)
 	}
 	n.close()
 }

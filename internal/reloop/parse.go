@@ -1,7 +1,5 @@
 package reloop
 
-import "bytes"
-
 // pcLocal is the parameter in which a Go function is told where to go on.
 const pcLocal = 0
 
@@ -52,9 +50,6 @@ type branch struct {
 
 // unwind is the target of a branch to the function's outermost block.
 const unwind = -1
-
-// callStart is how a call starts: it makes room for the return address.
-var callStart = []byte{opLocalGet, 1, opI32Const, 8, opI32Sub}
 
 // parse reports whether a body has the form, and if so fills in f.
 func (f *function) parse(body []byte) bool {
@@ -110,8 +105,6 @@ func (f *function) parseSwitch(in *reader) bool {
 func (f *function) parseSegment(in *reader, i int) {
 	s, first := &f.segments[i], len(f.branches)
 	s.from = f.code.startSegment()
-	// A goroutine resumes after a call, or else at one with no arguments: that of deferreturn.
-	s.entered = s.entered || bytes.HasPrefix(in.rest, callStart)
 	leaves := false // whether the last instruction does
 	add := func(op byte, target int) {
 		if f.branches = append(f.branches, branch{f.code.cut(), op, f.code.depth, target}); target != unwind {
@@ -144,8 +137,10 @@ func (f *function) parseSegment(in *reader, i int) {
 			}
 		case opBr, opBrIf:
 			if label := ahead.uint(); label == loop+1 {
+				// A goroutine resumes after a call or, when it has recovered from a
+				// panic, before one: that of deferreturn.
 				add(op, unwind)
-				*in = ahead
+				*in, s.entered = ahead, true
 				f.segments[min(i+1, len(f.segments)-1)].entered = true
 				continue
 			} else if label >= depth {

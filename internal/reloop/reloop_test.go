@@ -45,7 +45,7 @@ func TestGoProgram(t *testing.T) {
 // segments, in loops with any number of ways in. It returns a hash of its path. It
 // may be entered at the pcs in entries.
 func maze(r *rand.Rand, n int) (wasm []byte, entries []int) {
-	const hash, steps, i32Mul, i32Add, i32And, i32ShrU, i32GtU = 2, 3, 0x6c, 0x6a, 0x71, 0x76, 0x4b
+	const hash, steps, i32Mul, i32Add, i32And, i32ShrU = 2, 3, 0x6c, 0x6a, 0x71, 0x76
 	body := []byte{1, 3, i32, opGlobalGet, 0, opLocalSet, 1, opBlock, void, opLoop, void}
 	body = append(body, bytes.Repeat([]byte{opBlock, void}, n)...)
 	body = appendUint(append(body, opLocalGet, pcLocal, opBrTable), 2*n-1)
@@ -59,7 +59,7 @@ func maze(r *rand.Rand, n int) (wasm []byte, entries []int) {
 			body = appendUint(append(appendConst(body, r.IntN(2*n)), opLocalSet, pcLocal, opBr), loop+depth)
 		}
 		body = append(appendConst(append(body, opEnd, opLocalGet, hash, opI32Const, 31, i32Mul), 7*i+1), i32Add, opLocalSet, hash)
-		body = append(body, opLocalGet, steps, opI32Const, 1, i32Add, opLocalTee, steps, opI32Const, 63, i32GtU)
+		body = append(body, opLocalGet, steps, opI32Const, 1, i32Add, opLocalTee, steps, opI32Const, 63, opI32GtU)
 		body = append(body, opIf, void, opLocalGet, hash, opReturn, opEnd)
 		for range r.IntN(3) {
 			body = append(body, opLocalGet, hash, opI32Const, byte(r.IntN(8)), i32ShrU, opI32Const, 3, i32And)
@@ -73,7 +73,7 @@ func maze(r *rand.Rand, n int) (wasm []byte, entries []int) {
 			jump(0)
 		case kind == 1: // as after a call
 			body = appendUint(append(body, opI32Const, 0, opBrIf), loop+1)
-			entries = append(entries, 2*i+2, 2*i+3)
+			entries = append(entries, 2*i, 2*i+3)
 		}
 	}
 	body = append(body, opEnd, opUnreachable, opEnd, opI32Const, 1, opEnd)

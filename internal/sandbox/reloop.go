@@ -18,7 +18,7 @@ func relooped(wasm []byte, cacheDir string) []byte {
 	if !reloop.FromGo(wasm) {
 		return wasm
 	}
-	path := filepath.Join(cacheDir, "relooped-"+version.Number)
+	path := filepath.Join(cacheDir, "nested-"+version.Number)
 	if kept, err := os.ReadFile(path); err == nil && len(kept) > sumSize && bytes.Equal(kept[:sumSize], sum(kept[sumSize:])) {
 		return kept[sumSize:]
 	}

@@ -41,6 +41,22 @@ func mend(n int) (sum int) {
 	return sum
 }
 
+// once has a defer that the compiler inlines, so that a recovery enters it by a
+// stub that nothing else leads to.
+//
+//go:noinline
+func once(n int) (sum int) {
+	defer func() {
+		if recover() != nil {
+			sum++
+		}
+	}()
+	if sum = 2 * n; n > 2 {
+		panic("too many")
+	}
+	return sum
+}
+
 // tangle has a loop with two ways in.
 func tangle(n int) (steps int) {
 	if n%2 == 0 {
@@ -73,6 +89,7 @@ func main() {
 	show("deep", deep(3000))
 	for n := range 9 {
 		show("mend", mend(n))
+		show("once", once(n))
 		show("tangle", tangle(n+25))
 	}
 
