@@ -11,6 +11,7 @@ import (
 	"github.com/mrhost/mrhost/internal/diag"
 	"github.com/mrhost/mrhost/internal/jobfile"
 	"github.com/mrhost/mrhost/internal/output"
+	"github.com/mrhost/mrhost/internal/s3/s3url"
 	"github.com/mrhost/mrhost/internal/store"
 )
 
@@ -24,24 +25,26 @@ func (j *Jobs) Clean(ctx context.Context, workDir string) error {
 	if err != nil {
 		return err
 	}
-	places := []string{r.WorkDir}
-	if cluster := r.jobs[0].Cluster.Store; cluster.Text != "" {
-		places = append(places, cluster.Abs())
-	}
 	var errs []error
-	for i := range r.jobs {
-		errs = append(errs, cleanJob(ctx, &r.jobs[i], places))
-	}
-	if !(jobfile.Path{Text: r.WorkDir}).IsS3() {
+	var shared []string // work folders in which other job files may have stores
+	if s3url.Is(r.WorkDir) {
+		shared = append(shared, r.WorkDir)
+	} else {
 		errs = append(errs, cleanFolder(r.WorkDir))
+	}
+	if cluster := r.jobs[0].Cluster.Store; cluster.Text != "" {
+		shared = append(shared, cluster.Abs())
+	}
+	for i := range r.jobs {
+		errs = append(errs, cleanJob(ctx, &r.jobs[i], shared))
 	}
 	return errors.Join(errs...)
 }
 
-// cleanJob removes a job's stores, and what a killed run left beside its output. A
-// store that other job files may share is not searched for more.
+// cleanJob removes what a killed run left beside a job's output, and the job's stores
+// in some work folders. The lock on the output guards both.
 func cleanJob(ctx context.Context, job *jobfile.Job, workDirs []string) error {
-	if job.Output.IsStdio() {
+	if job.Output.IsStdio() || len(workDirs) == 0 && !output.HasStage(job.Output.Abs()) {
 		return nil
 	}
 	stage, err := output.Begin(ctx, job.Output.Text, job.Output.Abs())

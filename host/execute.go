@@ -111,6 +111,7 @@ func (c *coordinator) runPhase(ctx context.Context, tasks executor, numbers []in
 
 // count adds a result to the job's totals, within their limits.
 func (c *coordinator) count(m *plan.Manifest) error {
+	m.Log = "" // it has been shown, and results may be many
 	c.counters.Add(m.Counters)
 	if m.LastBad != nil && c.counters[plan.BadRecords] > c.plan.Job.MaxBadRecords {
 		return m.LastBad

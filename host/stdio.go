@@ -13,6 +13,7 @@ import (
 	"github.com/mrhost/mrhost/internal/input"
 	"github.com/mrhost/mrhost/internal/jobfile"
 	"github.com/mrhost/mrhost/internal/output"
+	"github.com/mrhost/mrhost/internal/s3/s3url"
 	"github.com/mrhost/mrhost/internal/store"
 )
 
@@ -88,7 +89,7 @@ func (c *coordinator) stdout() output.Stage {
 // stdoutName returns the nth name for the store of a job that writes to standard
 // output. Only in a folder can a run tell whether another is using it.
 func (c *coordinator) stdoutName(n int) string {
-	if (jobfile.Path{Text: c.WorkDir}).IsS3() {
+	if s3url.Is(c.WorkDir) {
 		return rand.Text()
 	}
 	return fmt.Sprintf("%q %q %d", c.plan.Job.Dir, c.plan.Job.Name, n)

@@ -39,7 +39,7 @@ func beginFolder(name, path string) (Stage, error) {
 	if len(s.made) > 0 {
 		s.made = s.made[1:] // the output itself
 	}
-	s.dir = filepath.Join(filepath.Dir(s.target), "."+filepath.Base(s.target)+".mrhost")
+	s.dir = stageDir(s.target)
 	if err := s.checkReplaceable(); err != nil {
 		return nil, err
 	}
@@ -50,6 +50,17 @@ func beginFolder(name, path string) (Stage, error) {
 		return nil, errors.Join(s.explain(err), s.lock.Unlock())
 	}
 	return s, nil
+}
+
+func stageDir(target string) string {
+	return filepath.Join(filepath.Dir(target), "."+filepath.Base(target)+".mrhost")
+}
+
+// HasStage reports whether a run, live or killed, has a folder beside an output.
+func HasStage(path string) bool {
+	target, _ := Resolve(path)
+	_, err := os.Stat(stageDir(target))
+	return err == nil
 }
 
 // Resolve follows the links in as much of an absolute path as exists. It also
