@@ -59,14 +59,14 @@ func pack(ctx context.Context, st store.Store, name string, walk func(visitor) e
 	if err != nil {
 		return store.File{}, err
 	}
-	counted := &countingWriter{to: file}
+	counted := store.NewDraftWriter(name, file)
 	compressed, _ := zstd.NewWriter(counted, zstd.WithEncoderLevel(zstd.SpeedFastest)) // the option is valid
 	archive := tar.NewWriter(compressed)
 	err = walk(func(name, path string, info fs.FileInfo) error {
 		return cmp.Or(ctx.Err(), add(archive, name, path, info))
 	})
-	err = cmp.Or(err, archive.Close(), compressed.Close(), file.Close())
-	return store.File{Name: name, Size: counted.size}, err
+	err = cmp.Or(err, archive.Close(), compressed.Close(), counted.Close())
+	return counted.Draft().File, err
 }
 
 func add(archive *tar.Writer, name, path string, info fs.FileInfo) error {
@@ -92,17 +92,6 @@ func add(archive *tar.Writer, name, path string, info fs.FileInfo) error {
 		return diag.New("%s became shorter while it was read", name).Fix("Run the job again once nothing writes to it.")
 	}
 	return err
-}
-
-type countingWriter struct {
-	to   io.Writer
-	size int64
-}
-
-func (w *countingWriter) Write(p []byte) (int, error) {
-	n, err := w.to.Write(p)
-	w.size += int64(n)
-	return n, err
 }
 
 // unpack writes the files of an archive into the folder dir, and nowhere else.
