@@ -29,7 +29,7 @@ func TestEveryKeyIsInTheManual(t *testing.T) {
 			if field.Type.Kind() == reflect.Struct && field.Type.Name() == "" {
 				walk(field.Type)
 			} else {
-				want("clusters.md", strings.ToLower(field.Name))
+				want("clusters.md", strings.ToLower(regexp.MustCompile(`\B[A-Z]`).ReplaceAllString(field.Name, "_$0")))
 			}
 		}
 	}

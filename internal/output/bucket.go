@@ -118,7 +118,10 @@ func (s *bucketStage) Commit(ctx context.Context, content Content) error {
 		return err
 	}
 
-	// From here on the earlier output is gone.
+	// From here on the earlier output is gone, so Ctrl-C waits for the server's copies.
+	if len(old) > 0 {
+		ctx = context.WithoutCancel(ctx)
+	}
 	fresh := record.Names()
 	stale := slices.DeleteFunc(slices.Sorted(maps.Keys(old)), func(name string) bool { return fresh[name] })
 	if err := s.withdraw(ctx, record, stale); err != nil {
