@@ -21,6 +21,7 @@ const minMergeMemory = 8 << 20
 func (r *Runner) mergeMemory() int { return int(max(r.plan.Job.SortBuffer, minMergeMemory)) }
 
 func (a *attempt) runReduce(partition int) error {
+	a.dropSorter()
 	start := time.Now()
 	pairs, err := a.openPartition(partition)
 	if err != nil {

@@ -29,7 +29,9 @@ func (a *attempt) mapToRuns(in *splits) error {
 		return err
 	}
 	err := s.collect(in)
-	if err != nil || !in.hasNext {
+	// Fresh memory costs a sort a tenth of its time, so a bare ring serves the next
+	// task too. A combine table starts afresh, in case it has given up on these keys.
+	if err != nil || !in.hasNext && (a.plan.Cluster || reduce.NewFold(a.plan.Combiner()) != nil) {
 		a.dropSorter()
 	}
 	if err := cmp.Or(err, s.close()); err != nil {
