@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -107,9 +108,12 @@ func (b *bench) start() error {
 	prepare, check := cold.prepare, cold.check
 	cold.prepare = func() error { return errors.Join(prepare(), os.RemoveAll(cache)) }
 	cold.check = func(stdout []byte) error { return errors.Join(check(stdout), os.RemoveAll(cache)) }
-	if err := b.compare(warm, cold); err != nil {
+	bare := b.mrhost("no module", oneLine, countLines)
+	bare.runs = warm.runs
+	if err := cmp.Or(b.compare(warm, cold), b.measure(bare)); err != nil {
 		return err
 	}
+	b.note(atMost("one line with no module", 1000*bare.seconds(), 100, " ms"))
 	b.note(atMost("one line through the Go mapper, warm", 1000*warm.seconds(), 100, " ms"))
 	b.note(figure{What: "the same, when the module must be compiled", Value: cold.timing().String()})
 	return nil
