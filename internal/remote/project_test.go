@@ -46,7 +46,7 @@ func TestMain(m *testing.M) {
 }
 
 func sharedDir(t *testing.T) string {
-	dir, err := os.MkdirTemp(filepath.Dir(program), "")
+	dir, err := os.MkdirTemp(filepath.Dir(program), "") //nolint:usetesting // nodes must reach it
 	testenv.Must(t, err)
 	return dir
 }
