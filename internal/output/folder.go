@@ -165,7 +165,13 @@ func (s *folderStage) clear() error {
 			return err
 		}
 	}
-	return errors.Join(os.RemoveAll(s.path("new")), os.RemoveAll(s.path("old")))
+	entries, err := os.ReadDir(s.dir)
+	for _, entry := range entries {
+		if path := s.path(entry.Name()); path != s.lock.Path() {
+			err = errors.Join(err, os.RemoveAll(path))
+		}
+	}
+	return err
 }
 
 func (s *folderStage) path(names ...string) string {
