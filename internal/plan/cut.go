@@ -97,7 +97,7 @@ func (p *Plan) group(ranges []Range, target int64) (tasks [][]Range) {
 		if room <= 0 && r.Split != ranges[i-1].Split {
 			endTask()
 		}
-		for r.End > 0 {
+		for r.End > 0 && room < p.cost(r) {
 			splits := max(1, (room+size/2)/size)
 			end := r.Start + splits*size
 			if end >= r.End {

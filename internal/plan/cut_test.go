@@ -72,6 +72,12 @@ func TestWorkersGetEqualShares(t *testing.T) {
 	}
 }
 
+func TestAShortLastSplitGetsNoTaskOfItsOwn(t *testing.T) {
+	if tasks, _ := cut([]input.File{{Size: 32<<20 + 1}}, 16<<20, 1); len(tasks) != 1 {
+		t.Errorf("got the tasks %v", tasks)
+	}
+}
+
 func TestOneNewFileMovesFewPacks(t *testing.T) {
 	files := make([]input.File, 50_000)
 	for i := range files {
