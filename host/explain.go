@@ -86,9 +86,9 @@ func (c *coordinator) replay(at diag.Place) string {
 			flags = append(flags, "--input", path)
 		}
 	}
-	words := append([]string{c.fileAsNamed, job}, flags...)
+	words := slices.Concat([]string{c.fileAsNamed, job}, flags)
 	if strings.HasPrefix(job, "-") || strings.HasPrefix(c.fileAsNamed, "-") {
-		words = append(flags, "--", c.fileAsNamed, job)
+		words = slices.Concat(flags, []string{"--", c.fileAsNamed, job})
 	}
 	command := "mrhost try"
 	for _, word := range words {
