@@ -66,7 +66,7 @@ func (c *coordinator) check(ctx context.Context, w io.Writer) (err error) {
 	}
 
 	if !job.Output.IsStdio() {
-		if err := output.CheckReplaceable(job.Output.Text, job.Output.Abs()); err != nil {
+		if err := output.CheckReplaceable(ctx, job.Output.Text, job.Output.Abs()); err != nil {
 			return err
 		}
 	}

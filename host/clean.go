@@ -3,9 +3,6 @@ package host
 import (
 	"context"
 	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"regexp"
 
 	"github.com/mrhost/mrhost/internal/diag"
@@ -15,77 +12,73 @@ import (
 	"github.com/mrhost/mrhost/internal/store"
 )
 
-var storeName = regexp.MustCompile("^" + storePrefix + "[0-9a-f]{16}$")
+var storeNames = regexp.MustCompile("^" + storePrefix + "[0-9a-f]{16}(-[0-9]+)?$")
 
 // Clean removes the work that unfinished and incremental jobs have kept, in the work
-// folder and in a cluster's store. The work folder is as in [Options]. Outputs stay,
-// and so does the work of a run that is going on, which is an error.
-func (j *Jobs) Clean(ctx context.Context, workDir string) error {
+// folder and in a cluster's store, and reports whether there was any. The work folder
+// is as in [Options]. Outputs stay, and so does the work of a run that is going on,
+// which is an error.
+func (j *Jobs) Clean(ctx context.Context, workDir string) (found bool, err error) {
 	r, err := j.newRun(ctx, Options{WorkDir: workDir})
 	if err != nil {
-		return err
+		return false, err
 	}
-	var errs []error
 	var shared []string // work folders in which other job files may have stores
-	if s3url.Is(r.WorkDir) {
-		shared = append(shared, r.WorkDir)
-	} else {
-		errs = append(errs, cleanFolder(r.WorkDir))
-	}
 	if cluster := r.jobs[0].Cluster.Store; cluster.Text != "" {
 		shared = append(shared, cluster.Abs())
 	}
-	for i := range r.jobs {
-		errs = append(errs, cleanJob(ctx, &r.jobs[i], shared))
+	if s3url.Is(r.WorkDir) {
+		shared = append(shared, r.WorkDir)
 	}
-	return errors.Join(errs...)
+	var c cleaner
+	for i := range r.jobs {
+		job := &r.jobs[i]
+		for _, dir := range shared {
+			c.stores(ctx, dir, storeName(job), job)
+		}
+		if !job.Output.IsStdio() {
+			c.note(output.Tidy(ctx, job.Output.Text, job.Output.Abs()))
+		}
+	}
+	if !s3url.Is(r.WorkDir) { // all go, such as those of jobs that the file no longer has
+		c.stores(ctx, r.WorkDir, storePrefix, &r.jobs[0])
+		removeIfUnused(r.WorkDir)
+	}
+	return c.found, c.err
 }
 
-// cleanJob removes what a killed run left beside a job's output, and the job's stores
-// in some work folders. The lock on the output guards both.
-func cleanJob(ctx context.Context, job *jobfile.Job, workDirs []string) error {
-	if job.Output.IsStdio() || len(workDirs) == 0 && !output.HasStage(job.Output.Abs()) {
-		return nil
-	}
-	stage, err := output.Begin(ctx, job.Output.Text, job.Output.Abs())
-	if err != nil {
-		return err
-	}
-	var errs []error
-	for _, workDir := range workDirs {
-		st, err := storeFor(workDir, stage.Target())
-		if err == nil {
-			err = cancelTasks(ctx, job, st)
+// A cleaner goes on after an error, so that it removes all that it can.
+type cleaner struct {
+	found bool
+	err   error
+}
+
+func (c *cleaner) note(found bool, err error) {
+	c.found, c.err = c.found || found, errors.Join(c.err, err)
+}
+
+// stores removes those of a work folder whose names start with prefix. The job says how
+// to reach the cluster.
+func (c *cleaner) stores(ctx context.Context, workDir, prefix string, job *jobfile.Job) {
+	names, err := store.Find(ctx, workDir, prefix)
+	c.note(false, err)
+	for _, name := range names {
+		if storeNames.MatchString(name) {
+			c.note(true, removeStore(ctx, store.Join(workDir, name), job))
 		}
-		if err == nil {
+	}
+}
+
+func removeStore(ctx context.Context, location string, job *jobfile.Job) error {
+	st, held, err := lock(ctx, location, store.Grace)
+	if err == nil {
+		if err = cancelTasks(ctx, job, st); err == nil {
 			err = st.Destroy()
 		}
-		errs = append(errs, err)
+		err = errors.Join(err, held.Release())
 	}
-	return errors.Join(append(errs, stage.Close())...)
-}
-
-// cleanFolder removes all stores of a work folder, such as those of jobs that the
-// file no longer has.
-func cleanFolder(workDir string) error {
-	entries, err := os.ReadDir(workDir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+	if _, explained := errors.AsType[*diag.Error](err); err == nil || explained {
+		return err
 	}
-	errs := []error{err}
-	for _, entry := range entries {
-		if !storeName.MatchString(entry.Name()) {
-			continue
-		}
-		st := store.Folder(filepath.Join(workDir, entry.Name()))
-		unlock, err := lock(st, true)
-		if err == nil {
-			err = destroy(st, unlock)
-		}
-		if err != nil {
-			errs = append(errs, diag.New("cannot remove kept work: %v", err).In(string(st)))
-		}
-	}
-	removeIfUnused(workDir)
-	return errors.Join(errs...)
+	return diag.New("cannot remove kept work: %v", err).In(location)
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/mrhost/mrhost/internal/cluster"
+	"github.com/mrhost/mrhost/internal/diag"
 	"github.com/mrhost/mrhost/internal/jobfile"
 	"github.com/mrhost/mrhost/internal/remote"
 	"github.com/mrhost/mrhost/internal/store"
@@ -21,11 +22,12 @@ const engineName = "engine"
 // A clusterExecutor runs tasks on the engine that --on names.
 type clusterExecutor struct {
 	*remote.Pool
-	on string
+	on     string
+	failed bool // whether Run has, and so may have left tasks
 }
 
-// newCluster returns an executor once no task of an earlier run is left, which could
-// write to the store while this run tidies it.
+// newCluster returns an executor once the engine has answered, and has no task of an
+// earlier run.
 func (c *coordinator) newCluster(ctx context.Context) (executor, error) {
 	engine, err := newEngine(c.On, &c.plan.Job, c.store)
 	if err != nil {
@@ -34,20 +36,37 @@ func (c *coordinator) newCluster(ctx context.Context) (executor, error) {
 	if err := engine.Sweep(ctx); err != nil {
 		return nil, err
 	}
-	return clusterExecutor{&remote.Pool{Engine: engine, Plan: &c.plan, Store: c.store, Scope: c.scope()}, c.On}, nil
+	return &clusterExecutor{Pool: &remote.Pool{Engine: engine, Plan: &c.plan, Store: c.store, Scope: c.scope()}, on: c.On}, nil
 }
 
-func (e clusterExecutor) Run(ctx context.Context, tasks []int, events worker.Events) error {
+func (e *clusterExecutor) Run(ctx context.Context, tasks []int, events worker.Events) error {
 	if err := e.Store.Put(engineName, []byte(e.on)); err != nil {
 		return err
 	}
-	return e.Pool.Run(ctx, tasks, events)
+	err := e.Pool.Run(ctx, tasks, events)
+	e.failed = err != nil
+	return err
 }
 
-// Close has nothing to do, since Run leaves no task running.
-func (clusterExecutor) Close() error { return nil }
+func (e *clusterExecutor) Close() error {
+	if e.failed {
+		return sweepEngine(context.Background(), e.Engine, e.Store)
+	}
+	return e.Store.Remove(engineName)
+}
 
-// cancelTasks ends the tasks that a killed run may have left on a cluster.
+// sweepEngine ends all tasks of a store, and notes there that none is left.
+func sweepEngine(ctx context.Context, engine cluster.Engine, st store.Store) error {
+	if err := engine.Sweep(ctx); err != nil {
+		e := diag.From(err)
+		e.Summary = "tasks may still be running on the cluster, until the next run or mrhost clean: " + e.Summary
+		return e
+	}
+	return st.Remove(engineName)
+}
+
+// cancelTasks ends the tasks that a killed run may have left on a cluster. They could
+// write to the store while it is tidied.
 func cancelTasks(ctx context.Context, job *jobfile.Job, st store.Store) error {
 	on, err := st.Get(engineName)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -59,7 +78,7 @@ func cancelTasks(ctx context.Context, job *jobfile.Job, st store.Store) error {
 	if err != nil {
 		return err
 	}
-	return engine.Sweep(ctx)
+	return sweepEngine(ctx, engine, st)
 }
 
 // newEngine returns the engine for the job that has the given store.

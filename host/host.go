@@ -183,7 +183,7 @@ func (c *coordinator) attempt(ctx context.Context, work func(context.Context) er
 	if err := work(ctx); err != nil {
 		e := diag.From(err)
 		if ctx.Err() != nil {
-			e = diag.New("interrupted; the output is as it was before")
+			e = diag.New("interrupted; any earlier output is as it was")
 		}
 		e.Job = c.plan.Job.Name
 		c.result.State, c.result.Err = Failed, e

@@ -26,6 +26,7 @@ type coordinator struct {
 	plan    plan.Plan
 	wasm    [watch.Roles][]byte
 	store   store.Store
+	lock    store.Lock // of the store
 
 	work plan.Work       // finished so far, by this run or an earlier one
 	kept map[string]bool // the manifests that an earlier run wrote
@@ -61,12 +62,14 @@ func (c *coordinator) runJob(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { c.result.warnIf(stage.Close()) }()
-	unlock, err := c.openStore(stage.Target())
-	if err != nil {
+	if err := c.openStore(ctx); err != nil {
 		return err
 	}
-	defer func() { c.result.warnIf(c.closeStore(unlock, err == nil)) }()
+	defer func() { c.result.warnIf(c.closeStore(err == nil)) }()
 
+	if err := cancelTasks(ctx, job, c.store); err != nil {
+		return err
+	}
 	if err := c.prepare(ctx); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/mrhost/mrhost/host"
@@ -162,4 +163,37 @@ func TestTwinsCountOnce(t *testing.T) {
 	if n := p.finish(t, host.Options{}, want).Counters; n["map_input_records"] != 3 || n["splits_reused"] != 3 {
 		t.Errorf("the counters are %v", n)
 	}
+}
+
+func TestRunsToStandardOutputShareNothing(t *testing.T) {
+	p := newProject(t, map[string]string{"a": "a\n"}, "reduce = 'count'")
+	jobs, err := host.Load(p.path("jobs.toml"))
+	testenv.Must(t, err)
+	var runs sync.WaitGroup
+	for i := range 6 {
+		runs.Go(func() {
+			for round := range 8 {
+				var out strings.Builder
+				word := fmt.Sprint(i, "-", round)
+				_, err := jobs.Run(t.Context(), host.Options{Workers: 1, Input: []string{"-"}, Output: "-", Stdin: strings.NewReader(word), Stdout: &out})
+				if err != nil || out.String() != word+"\t1\n" {
+					t.Errorf("%s gives %q and %v", word, &out, err)
+				}
+			}
+		})
+	}
+	runs.Wait()
+	p.wantNothingKept(t)
+}
+
+// A streaming mapper can see the number of its split, which a new file may change.
+func TestKeptWorkHasTheRightSplitNumbers(t *testing.T) {
+	mapper := fmt.Sprintf("map = {module = %q, args = ['env']}", filepath.Join(testenv.Root(), "cmd/mrhost/testdata/filter"))
+	p := newProject(t, map[string]string{"b": "1\n2\n3\n"}, mapper, "incremental = true\nsplit_size = 2")
+	testenv.Must(t, p.run(t, host.Options{}).Err)
+	testenv.WriteFiles(t, p.path("in"), map[string]string{"a": "0\n"})
+	if result := p.run(t, host.Options{}); result.Counters["splits_reused"] != 3 {
+		t.Fatalf("the result is %v", result)
+	}
+	p.finish(t, host.Options{Force: true}, testenv.ReadParts(t, p.path("out")))
 }

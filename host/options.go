@@ -55,10 +55,14 @@ func (j *Jobs) newRun(ctx context.Context, opts Options) (_ *run, err error) {
 		}
 	}
 	for _, name := range opts.Jobs {
-		if !slices.Contains(names, name) {
-			return nil, diag.New("there is no job %q", name).Note("jobs", strings.Join(names, ", ")).
-				Fix("Did you mean %q? The name of a job file must end in .toml.", diag.Nearest(name, names))
+		if slices.Contains(names, name) {
+			continue
 		}
+		e := diag.New("there is no job %q", name).Note("jobs", strings.Join(names, ", "))
+		if _, err := os.Stat(name); err == nil && len(opts.Input) > 0 {
+			return nil, e.Fix("--input takes one path. Repeat it for each, or put a glob in quotes.")
+		}
+		return nil, e.Fix("Did you mean %q? The name of a job file must end in .toml.", diag.Nearest(name, names))
 	}
 	if err := r.replacePaths(names); err != nil {
 		return nil, err

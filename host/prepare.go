@@ -3,7 +3,9 @@ package host
 import (
 	"context"
 	"crypto/rand"
+	"path/filepath"
 	"reflect"
+	"slices"
 
 	"github.com/mrhost/mrhost/internal/cache"
 	"github.com/mrhost/mrhost/internal/diag"
@@ -68,7 +70,8 @@ func (c *coordinator) scope() module.Scope {
 	add(s.Own, c.plan.Job.Output.Abs(), c.WorkDir)
 	add(s.Others, c.file)
 	for _, file := range c.plan.Files {
-		s.Others[file.Path] = true
+		// A script may import one that is also input.
+		s.Others[file.Path] = !slices.Contains([]string{".py", ".js", ".mjs"}, filepath.Ext(file.Path))
 	}
 	return s
 }

@@ -2,9 +2,7 @@ package host
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"syscall"
@@ -13,7 +11,6 @@ import (
 	"github.com/mrhost/mrhost/internal/input"
 	"github.com/mrhost/mrhost/internal/jobfile"
 	"github.com/mrhost/mrhost/internal/output"
-	"github.com/mrhost/mrhost/internal/s3/s3url"
 	"github.com/mrhost/mrhost/internal/store"
 )
 
@@ -28,7 +25,7 @@ func (r *run) checkStdio() error {
 		}
 		if job.Output.IsStdio() && r.Stdout == nil {
 			return diag.New("job %q writes to standard output, which is not free for it", job.Name).
-				Fix(`--json does not go with output = "-". In a Go program, set Options.Stdout.`)
+				Fix(`Give it a folder as its output. --json does not go with "-", and a Go program must set Options.Stdout.`)
 		}
 	}
 	if readers > 1 || readers == 1 && r.Stdin == nil {
@@ -86,16 +83,6 @@ func (c *coordinator) stdout() output.Stage {
 	return stage
 }
 
-// stdoutName returns the nth name for the store of a job that writes to standard
-// output. Only in a folder can a run tell whether another is using it.
-func (c *coordinator) stdoutName(n int) string {
-	if s3url.Is(c.WorkDir) {
-		return rand.Text()
-	}
-	return fmt.Sprintf("%q %q %d", c.plan.Job.Dir, c.plan.Job.Name, n)
-}
-
-func (stdoutStage) Target() string         { return "" }
 func (stdoutStage) Intact() *output.Record { return nil }
 func (stdoutStage) Close() error           { return nil }
 

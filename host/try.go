@@ -72,10 +72,15 @@ func (j *Jobs) Try(ctx context.Context, w io.Writer, trial Trial) (Result, error
 }
 
 func (c *coordinator) try(ctx context.Context, trial Trial, w io.Writer) (err error) {
+	job := &c.plan.Job
 	if err := c.listInput(ctx); err != nil {
+		for _, entry := range job.Input {
+			if maker := c.maker(job, entry.Path); maker != nil {
+				return diag.From(err).Fix("This job reads the output of job %q. Run that first.", maker.Name)
+			}
+		}
 		return err
 	}
-	job := &c.plan.Job
 	job.Partitions, job.Style.Compress, job.MaxBadRecords, job.Incremental = 1, "", 0, false
 	if job.Style.Format == output.Pairs {
 		job.Style.Format = output.Text

@@ -14,7 +14,7 @@ func catCommand() *cobra.Command {
 		Use:     "cat PATH",
 		Short:   "Print an output folder or a file: decompressed, and pairs as text",
 		Example: "  mrhost cat out/wordcount | head",
-		Args:    cobra.ExactArgs(1),
+		Args:    oneArg("the folder or file to print"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := output.Print(stoppable{cmd}, args[0]); err != nil && !errors.Is(err, syscall.EPIPE) {
 				return failed(cmd, err)

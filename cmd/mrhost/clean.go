@@ -17,11 +17,17 @@ func cleanCommand() *cobra.Command {
 		ValidArgsFunction: completeJobFile,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			jobs, err := host.Load(append(args, defaultJobFile)[0])
+			found := false
 			if err == nil {
-				err = jobs.Clean(cmd.Context(), workDir)
+				found, err = jobs.Clean(cmd.Context(), workDir)
 			}
-			if err != nil {
+			switch {
+			case err != nil:
 				cmd.PrintErrln(err)
+			case found:
+				cmd.PrintErrln("Removed the kept work.")
+			default:
+				cmd.PrintErrln("There is no kept work to remove.")
 			}
 			return statusOf(cmd, jobs != nil, err)
 		},

@@ -38,3 +38,13 @@ func parseParams(flags []string) (map[string]string, error) {
 	}
 	return params, nil
 }
+
+// oneArg accepts exactly one argument, and otherwise says what that is.
+func oneArg(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("%s takes one argument: %s", cmd.Name(), what)
+		}
+		return nil
+	}
+}

@@ -18,7 +18,7 @@ func initCommand() *cobra.Command {
 		Use:     "init DIR",
 		Short:   "Make a word count project that runs as it is",
 		Example: "  mrhost init demo --lang rust && cd demo && mrhost run",
-		Args:    cobra.ExactArgs(1),
+		Args:    oneArg("the folder to make"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !slices.Contains(languages, language) {
 				return fmt.Errorf("--lang %q is not one of %s", language, strings.Join(languages, ", "))

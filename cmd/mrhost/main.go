@@ -80,11 +80,21 @@ func rootCommand() *cobra.Command {
 		Example: `  mrhost init demo && cd demo
   mrhost run
   mrhost cat out/wordcount`,
+		Version:       fmt.Sprintf("%s %s/%s", version.Number, runtime.GOOS, runtime.GOARCH),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetVersionTemplate("mrhost {{.Version}}\n")
+	root.Flags().Bool("version", false, "print the version") // cobra's own would take -v
 	root.AddCommand(runCommand(), checkCommand(), tryCommand(), initCommand(), buildCommand(), catCommand(), cleanCommand(), versionCommand())
 	addCompletionCommand(root)
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Example = "  mrhost help run"
+	help.Args = func(_ *cobra.Command, args []string) error {
+		_, _, err := root.Find(args)
+		return err
+	}
 	return root
 }
 
@@ -96,7 +106,7 @@ func versionCommand() *cobra.Command {
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "mrhost %s %s/%s\n", version.Number, runtime.GOOS, runtime.GOARCH)
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "mrhost", cmd.Root().Version)
 			return err
 		},
 	}

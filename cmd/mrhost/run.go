@@ -48,7 +48,6 @@ func runCommand() *cobra.Command {
 	completeFlag(cmd, "on", jobfile.Kubernetes, jobfile.Slurm)
 	completeFolder(cmd, "output")
 	completeFolder(cmd, "work-dir")
-	cmd.MarkFlagsMutuallyExclusive("quiet", "verbose")
 	return cmd
 }
 
@@ -72,6 +71,8 @@ func (f *runFlags) runJobs(cmd *cobra.Command, args []string) ([]host.Result, er
 		return nil, errors.New("--workers must be 1 or more")
 	case changed("output") && f.Output == "", changed("work-dir") && f.WorkDir == "":
 		return nil, errors.New("--output and --work-dir each need the path of a folder")
+	case f.quiet && f.verbose:
+		return nil, errors.New("--quiet does not go with --verbose")
 	case changed("on") && f.On == "":
 		return nil, errors.New("--on needs kubernetes or slurm")
 	}
@@ -112,23 +113,29 @@ func (f *runFlags) runJobs(cmd *cobra.Command, args []string) ([]host.Result, er
 	return results, err
 }
 
-// reserveReport checks the place of the report against all outputs of the job
-// file, whether this run writes them or not.
+// reserveReport checks the place of the report against all inputs and outputs of the
+// job file, whether this run uses them or not.
 func (f *runFlags) reserveReport(file string) (*report.File, error) {
 	jobs, err := jobfile.Load(file)
 	if err != nil {
 		return nil, err
 	}
-	var outputs []jobfile.Path
+	current, err := jobfile.Folder(".")
+	if err != nil {
+		return nil, err
+	}
+	var inputs, outputs []jobfile.Path
 	for _, job := range jobs {
 		outputs = append(outputs, job.Output)
+		for _, entry := range job.Input {
+			inputs = append(inputs, entry.Path)
+		}
+	}
+	for _, text := range f.Input {
+		inputs = append(inputs, jobfile.Path{Dir: current, Text: text})
 	}
 	if f.Output != "" {
-		current, err := jobfile.Folder(".")
-		if err != nil {
-			return nil, err
-		}
 		outputs = append(outputs, jobfile.Path{Dir: current, Text: f.Output})
 	}
-	return report.Reserve(f.report, outputs)
+	return report.Reserve(jobfile.Path{Dir: current, Text: f.report}, inputs, outputs)
 }

@@ -78,7 +78,7 @@ func (k *kubernetes) Run(ctx context.Context, b Batch) error {
 	}
 	// A request that was cut off could still make the Job, after the sweep.
 	if _, err = k.kubectl(context.WithoutCancel(ctx), manifest, "create", "--filename=-"); err == nil {
-		j := &kubernetesJob{kubernetes: k, name: name, batch: b, moved: time.Now()}
+		j := &kubernetesJob{kubernetes: k, name: name, batch: b, moved: time.Now(), free: time.Now()}
 		err = watch(ctx, func() (bool, error) { return j.look(ctx) })
 	}
 	return sweepAfter(ctx, k, err)
@@ -92,6 +92,7 @@ type kubernetesJob struct {
 
 	ended int       // how many pods have
 	moved time.Time // when one last ran or ended
+	free  time.Time // when none was last held up by a lasting obstacle
 }
 
 // backOffPatience is how long a pod may fail to start for a reason that is seldom
@@ -113,6 +114,9 @@ func (j *kubernetesJob) look(ctx context.Context) (done bool, err error) {
 	if ended := job.Succeeded + job.Failed; ended != j.ended || seen.running {
 		j.ended, j.moved = ended, time.Now()
 	}
+	if !seen.obstacle.lasting {
+		j.free = time.Now()
+	}
 	status := Status{Lost: job.Failed}
 	if !seen.running {
 		status.Waiting = seen.obstacle.why
@@ -129,7 +133,7 @@ func (j *kubernetesJob) look(ctx context.Context) (done bool, err error) {
 		return true, nil
 	case job.Conditions.find("Failed", "True") != nil, job.Conditions.find("FailureTarget", "True") != nil:
 		return false, j.failure(job, seen.endings)
-	case seen.obstacle.lasting && idle > backOffPatience, j.StartTimeout > 0 && idle > j.StartTimeout:
+	case min(idle, time.Since(j.free)) > backOffPatience, j.StartTimeout > 0 && idle > j.StartTimeout:
 		return false, j.stuck(ctx, seen.obstacle)
 	}
 	return false, nil

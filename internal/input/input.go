@@ -98,7 +98,7 @@ func (l *lister) addFile(entry int, path string) error {
 	}
 	file := File{Path: path, Name: l.name(path), Size: info.Size(), Stamp: Stamp(info), Entry: entry}
 	if !info.Mode().IsRegular() {
-		return diag.New("the input is not a regular file").In(file.Name).Fix("Save its content to a file, or leave it out of the input.")
+		return diag.New("the input is not a regular file").In(file.Name).Fix("Save its content to a file, or leave it out of the input. For standard input, write -.")
 	}
 	dir, err := l.folder(filepath.Dir(path))
 	if err != nil {

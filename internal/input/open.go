@@ -89,7 +89,12 @@ func (f *File) Splittable(job *jobfile.Job) bool {
 	if s3url.Is(f.Path) {
 		return reader.Splittable(f.Name, strings.NewReader(""), f.Options(job))
 	}
-	file, err := os.Open(f.Path)
+	return f.SurelySplittable(job)
+}
+
+// SurelySplittable is like [File.Splittable], but looks at an object too.
+func (f *File) SurelySplittable(job *jobfile.Job) bool {
+	file, err := f.open()
 	if err != nil {
 		return false // the task that reads it will say why
 	}

@@ -41,7 +41,7 @@ func defaultCluster() Cluster {
 func (c *Cluster) Check(engine string) error {
 	switch {
 	case !slices.Contains(engines, engine):
-		return diag.New("--on takes %s, not %q", alternatives(engines), engine).Fix("Did you mean %q?", diag.Nearest(engine, engines))
+		return diag.New("--on takes %s, not %q", alternatives(engines), engine).Fix("To run on this machine, leave it out.")
 	case c.Store.Text == "":
 		return diag.New("--on %s needs a store that every task can reach", engine).
 			Fix(`Add a [cluster] table to the job file, with store = "s3://bucket/mrhost" or a shared folder.`)

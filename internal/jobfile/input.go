@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/mrhost/mrhost/internal/diag"
@@ -54,7 +55,9 @@ func setEncoding(o *reader.Options, value any) (err error) {
 	if o.Encoding, err = text(value); err != nil {
 		return err
 	}
-	if _, err := htmlindex.Get(o.Encoding); err != nil {
+	if e, err := htmlindex.Get(o.Encoding); e == encoding.Replacement {
+		return diag.New("mrhost cannot decode %q", o.Encoding).Fix("Convert the file to UTF-8 first, as iconv does.")
+	} else if err != nil {
 		return diag.New("%q is not the WHATWG label of an encoding", o.Encoding).Fix(`Some are "windows-1252", "latin1", "gbk", "shift_jis" and "utf-16le".`)
 	}
 	return nil

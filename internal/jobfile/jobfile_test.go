@@ -185,7 +185,7 @@ func TestCluster(t *testing.T) {
 	jobs, err := parse(minimal)
 	testenv.Must(t, err)
 	testenv.WantError(t, jobs[0].Cluster.Check("slurm"), "needs a store")
-	testenv.WantError(t, jobs[0].Cluster.Check("kubernets"), `Did you mean "kubernetes"?`)
+	testenv.WantError(t, jobs[0].Cluster.Check("kubernets"), `takes "kubernetes" or "slurm"`)
 
 	jobs, err = parse(minimal + "[cluster]\nstore = 's3://bucket/work/'\nparallelism = 7\nslurm.options = ['-p', 'batch']")
 	testenv.Must(t, err)

@@ -3,6 +3,7 @@ package jobfile
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +19,9 @@ type Path struct {
 	Dir, Text string
 }
 
+// otherURL has a scheme of two letters or more, unlike a drive on Windows.
+var otherURL = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]+:/`)
+
 // NewPath checks the text of an input entry or an output.
 func NewPath(dir, text string) (Path, error) {
 	switch {
@@ -27,6 +31,12 @@ func NewPath(dir, text string) (Path, error) {
 		if _, err := s3url.Parse(text); err != nil {
 			return Path{}, err
 		}
+	case otherURL.MatchString(text):
+		return Path{}, diag.New("%q is a URL, and mrhost knows only those like s3://bucket/key", text).
+			Fix("For a local path of that name, start it with ./")
+	case strings.HasPrefix(text, "~/"):
+		return Path{}, diag.New("%q starts with ~, which only a shell replaces", text).
+			Fix("Write the home folder out. For a folder named ~, write ./~")
 	}
 	return Path{dir, text}, nil
 }

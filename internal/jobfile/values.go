@@ -36,6 +36,14 @@ func expected(what string, got any) *diag.Error {
 	return diag.New("expected %s, not %s", what, show(got))
 }
 
+// expectedBare is expected for a value that TOML writes without quotes.
+func expectedBare(what string, got any) *diag.Error {
+	if _, quoted := got.(string); quoted {
+		return expected(what, got).Fix("Write it without quotes.")
+	}
+	return expected(what, got)
+}
+
 func unknownKey(key string, known []string) error {
 	return diag.New("unknown key %q", key).Fix("Did you mean %q?", diag.Nearest(key, known))
 }
@@ -111,7 +119,7 @@ func keyField(value any) (keys.Field, error) {
 func count(value any) (int, error) {
 	n, ok := value.(int64)
 	if !ok || n < 1 || n > maxCount {
-		return 0, expected("a whole number from 1 to "+humanize.Comma(maxCount), value).Fix("Write it without quotes.")
+		return 0, expectedBare("a whole number from 1 to "+humanize.Comma(maxCount), value)
 	}
 	return int(n), nil
 }
@@ -119,7 +127,7 @@ func count(value any) (int, error) {
 func natural(value any) (int64, error) {
 	n, ok := value.(int64)
 	if !ok || n < 0 {
-		return 0, expected("a whole number from 0 up", value).Fix("Write it without quotes.")
+		return 0, expectedBare("a whole number from 0 up", value)
 	}
 	return n, nil
 }
@@ -127,7 +135,7 @@ func natural(value any) (int64, error) {
 func boolean(value any) (bool, error) {
 	b, ok := value.(bool)
 	if !ok {
-		return false, expected("true or false", value).Fix("Write it without quotes.")
+		return false, expectedBare("true or false", value)
 	}
 	return b, nil
 }

@@ -18,8 +18,9 @@ import (
 // What a run keeps in an output on S3 while it lives. Credentials are often good
 // for one prefix only, so these lie inside it, under names that readers skip.
 const (
-	leaseName   = "_mrhost.lock"
-	stagingName = "_mrhost.new"
+	stagePrefix = "_mrhost."
+	leaseName   = stagePrefix + "lock"
+	stagingName = stagePrefix + "new"
 )
 
 // A bucketStage replaces an output on S3, where nothing can be renamed. So the
@@ -36,16 +37,19 @@ type bucketStage struct {
 	lease  *s3.Lease
 }
 
-func beginBucket(ctx context.Context, name string, folder s3.URL) (Stage, error) {
-	s := &bucketStage{name: name, folder: folder}
-	if _, err := s.checkReplaceable(ctx); err != nil {
-		return nil, err
-	}
-	var err error
-	if s.lease, err = s3.Acquire(ctx, folder, leaseName); err != nil {
-		return nil, s.explain(err)
-	}
-	return s, nil
+func (s *bucketStage) check(ctx context.Context) error {
+	_, err := s.checkReplaceable(ctx)
+	return err
+}
+
+func (s *bucketStage) exists(ctx context.Context) (bool, error) {
+	objects, err := s3.List(ctx, s.folder, stagePrefix)
+	return len(objects) > 0, err
+}
+
+func (s *bucketStage) acquire(ctx context.Context) (err error) {
+	s.lease, err = s3.Acquire(ctx, s.folder, leaseName)
+	return s.explain(err)
 }
 
 func (s *bucketStage) explain(err error) error {
@@ -76,7 +80,7 @@ func (s *bucketStage) checkReplaceable(ctx context.Context) (map[string]s3.Objec
 	if _, err := s3.Stat(ctx, s.folder); err == nil {
 		return nil, notAFolder(s.name)
 	}
-	record, err := ReadRecord(s.Target())
+	record, err := readRecord(s.folder.String())
 	if err != nil {
 		return nil, err
 	}
@@ -89,10 +93,8 @@ func (s *bucketStage) checkReplaceable(ctx context.Context) (map[string]s3.Objec
 	return objects, nil
 }
 
-func (s *bucketStage) Target() string { return s.folder.String() }
-
 func (s *bucketStage) Intact() *Record {
-	record, _ := ReadRecord(s.Target()) // one that cannot be read is not intact
+	record, _ := readRecord(s.folder.String()) // one that cannot be read is not intact
 	objects, _ := s.list(context.Background())
 	if _, whole := objects[SuccessName]; record == nil || !whole {
 		return nil
@@ -236,7 +238,8 @@ func (s *bucketStage) Close() error {
 	ctx := context.Background()
 	err := s.lease.Check()
 	if err == nil { // this also clears away what a killed run left
-		err = errors.Join(s3.RemoveAll(ctx, s.folder.Join(stagingName)), s3.AbortUploads(ctx, s.folder))
+		err = errors.Join(s3.RemoveAll(ctx, s.folder.Join(stagingName)),
+			s3.AbortUploads(ctx, s.folder, partPrefix), s3.AbortUploads(ctx, s.folder, RejectedName))
 	} else if errors.Is(err, s3.ErrHeld) {
 		err = nil // all that is there is the other run's
 	}

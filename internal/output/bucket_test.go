@@ -59,8 +59,8 @@ func TestOutputOnS3(t *testing.T) {
 	testenv.Must(t, stage.Close())
 
 	s3test.Write(t, out, map[string]string{"notes/mine": ""})
-	testenv.WantError(t, output.CheckReplaceable("out", out.String()), "holds notes/mine")
-	testenv.WantError(t, output.CheckReplaceable("out", out.Join("part-00000").String()), "not a folder")
+	testenv.WantError(t, output.CheckReplaceable(t.Context(), "out", out.String()), "holds notes/mine")
+	testenv.WantError(t, output.CheckReplaceable(t.Context(), "out", out.Join("part-00000").String()), "not a folder")
 	testenv.WantError(t, output.Print(new(strings.Builder), folder.Join("none").String()), "does not exist")
 }
 

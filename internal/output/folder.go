@@ -7,9 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/mrhost/mrhost/internal/diag"
 	"github.com/mrhost/mrhost/internal/failpoint"
@@ -29,38 +26,23 @@ type folderStage struct {
 	name   string // of the output, for messages
 	target string // the output, with links resolved
 	dir    string
-	lock   *flock.Flock
+	lock   store.Lock
 	made   []string // the folders that it made above dir, deepest first
 }
 
-func beginFolder(name, path string) (Stage, error) {
+func newFolderStage(name, path string) *folderStage {
 	s := &folderStage{name: name}
 	s.target, s.made = Resolve(path)
 	if len(s.made) > 0 {
 		s.made = s.made[1:] // the output itself
 	}
-	s.dir = stageDir(s.target)
-	if err := s.checkReplaceable(); err != nil {
-		return nil, err
-	}
-	if err := s.acquire(); err != nil {
-		return nil, s.explain(err)
-	}
-	if err := s.reset(); err != nil {
-		return nil, errors.Join(s.explain(err), s.lock.Unlock())
-	}
-	return s, nil
+	s.dir = filepath.Join(filepath.Dir(s.target), "."+filepath.Base(s.target)+".mrhost")
+	return s
 }
 
-func stageDir(target string) string {
-	return filepath.Join(filepath.Dir(target), "."+filepath.Base(target)+".mrhost")
-}
-
-// HasStage reports whether a run, live or killed, has a folder beside an output.
-func HasStage(path string) bool {
-	target, _ := Resolve(path)
-	_, err := os.Stat(stageDir(target))
-	return err == nil
+func (s *folderStage) exists(context.Context) (bool, error) {
+	_, err := os.Stat(s.dir)
+	return err == nil, nil
 }
 
 // Resolve follows the links in as much of an absolute path as exists. It also
@@ -90,7 +72,7 @@ func (s *folderStage) explain(err error) error {
 		Fix("mrhost makes the output beside its place and renames it, so it must be able to write to the folder above.")
 }
 
-func (s *folderStage) checkReplaceable() error {
+func (s *folderStage) check(context.Context) error {
 	info, err := os.Lstat(s.target)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -104,7 +86,7 @@ func (s *folderStage) checkReplaceable() error {
 	if err != nil {
 		return s.explain(err)
 	}
-	record, err := ReadRecord(s.target)
+	record, err := readRecord(s.target)
 	if err != nil {
 		return s.explain(err)
 	}
@@ -117,36 +99,19 @@ func (s *folderStage) checkReplaceable() error {
 	return nil
 }
 
-func (s *folderStage) acquire() error {
-	if err := os.MkdirAll(s.dir, 0o777); err != nil {
-		return err
+func (s *folderStage) acquire(ctx context.Context) (err error) {
+	if err = os.MkdirAll(s.dir, 0o777); err == nil { // as open as the folders around it
+		s.lock, err = store.Folder(s.dir).Lock(ctx, store.Grace)
 	}
-	s.lock = flock.New(s.path("lock"))
-	locked, err := TryLock(s.lock)
-	if err != nil {
-		return err
+	if errors.Is(err, store.ErrLocked) {
+		return taken(s.name)
+	} else if err != nil {
+		return s.explain(err)
 	}
-	if locked {
-		// A run that was just ending may have removed the file that we opened.
-		held, heldErr := s.lock.Stat()
-		named, namedErr := os.Stat(s.lock.Path())
-		if heldErr == nil && namedErr == nil && os.SameFile(held, named) {
-			return nil
-		}
-		_ = s.lock.Unlock() // it guards nothing
+	if err := s.reset(); err != nil {
+		return errors.Join(s.explain(err), s.lock.Release())
 	}
-	return taken(s.name)
-}
-
-// TryLock takes a lock unless it stays held for a second. A run that is killed just as
-// it starts a worker leaves its locks with that process for a moment.
-func TryLock(lock *flock.Flock) (locked bool, err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
-	defer cancel()
-	if locked, err = lock.TryLockContext(ctx, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		return false, nil
-	}
-	return locked, err
+	return nil
 }
 
 // reset clears away what a killed run left.
@@ -165,23 +130,15 @@ func (s *folderStage) clear() error {
 			return err
 		}
 	}
-	entries, err := os.ReadDir(s.dir)
-	for _, entry := range entries {
-		if path := s.path(entry.Name()); path != s.lock.Path() {
-			err = errors.Join(err, os.RemoveAll(path))
-		}
-	}
-	return err
+	return store.Folder(s.dir).Destroy()
 }
 
 func (s *folderStage) path(names ...string) string {
 	return filepath.Join(s.dir, filepath.Join(names...))
 }
 
-func (s *folderStage) Target() string { return s.target }
-
 func (s *folderStage) Intact() *Record {
-	record, _ := ReadRecord(s.target) // one that cannot be read is not intact
+	record, _ := readRecord(s.target) // one that cannot be read is not intact
 	success, err := os.Stat(filepath.Join(s.target, SuccessName))
 	if record == nil || err != nil {
 		return nil
@@ -201,7 +158,7 @@ func (s *folderStage) Commit(ctx context.Context, content Content) error {
 		return s.explain(err)
 	}
 	// Someone may have put a file there while the job ran.
-	if err := s.checkReplaceable(); err != nil {
+	if err := s.check(ctx); err != nil {
 		return err
 	}
 	if err := s.swap(); err != nil {
@@ -259,16 +216,9 @@ func rename(from, to string) error {
 }
 
 func (s *folderStage) Close() error {
-	err := s.clear()
-	// The lock file goes while it is held, or else, on Windows, just after. Each
-	// of these removals fails harmlessly if another run has moved in.
-	gone := os.Remove(s.lock.Path()) == nil
-	err = errors.Join(err, s.lock.Unlock())
-	if !gone {
-		_ = os.Remove(s.lock.Path())
-	}
-	for _, dir := range append([]string{s.dir}, s.made...) {
-		_ = os.Remove(dir)
+	err := errors.Join(s.clear(), s.lock.Release())
+	for _, dir := range s.made {
+		_ = os.Remove(dir) // unless it is in use
 	}
 	return err
 }

@@ -85,9 +85,9 @@ func (r *Record) text() ([]byte, error) {
 	return append(text, '\n'), err
 }
 
-// ReadRecord returns the record of a folder that mrhost wrote, and nil for any
+// readRecord returns the record of a folder that mrhost wrote, and nil for any
 // other folder.
-func ReadRecord(dir string) (*Record, error) {
+func readRecord(dir string) (*Record, error) {
 	path := store.Join(dir, RecordName)
 	data, err := readFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -106,10 +106,10 @@ func ReadRecord(dir string) (*Record, error) {
 	return &r, nil
 }
 
-// ReadWholeRecord is [ReadRecord] for a reader of the folder, which messages call
+// ReadWholeRecord is [readRecord] for a reader of the folder, which messages call
 // name. It refuses an output that may not be whole.
 func ReadWholeRecord(name, dir string) (*Record, error) {
-	record, err := ReadRecord(dir)
+	record, err := readRecord(dir)
 	if record == nil {
 		return nil, err
 	}

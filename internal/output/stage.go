@@ -13,8 +13,6 @@ import (
 
 // A Stage is one run's claim on an output, and its means to replace it.
 type Stage interface {
-	// Target returns the output's location, in the same form however it was named.
-	Target() string
 	// Intact returns the record of the earlier output, or nil if there is none or
 	// if any of its files is missing or has changed.
 	Intact() *Record
@@ -24,25 +22,53 @@ type Stage interface {
 	Close() error
 }
 
+// A stage is a [Stage] that may not have been claimed yet.
+type stage interface {
+	Stage
+	// check refuses an output that holds anything but an earlier one.
+	check(ctx context.Context) error
+	// exists reports whether a run, live or killed, has made the stage.
+	exists(ctx context.Context) (bool, error)
+	acquire(ctx context.Context) error
+}
+
+func newStage(name, location string) stage {
+	if folder, err := s3url.Parse(location); err == nil {
+		return &bucketStage{name: name, folder: folder}
+	}
+	return newFolderStage(name, location)
+}
+
 // Begin claims the output at a location, which messages call name. It refuses one
 // that holds anything but an earlier output, or that another run is writing. The
 // caller must Close the stage.
 func Begin(ctx context.Context, name, location string) (Stage, error) {
-	if folder, err := s3url.Parse(location); err == nil {
-		return beginBucket(ctx, name, folder)
+	s := newStage(name, location)
+	if err := s.check(ctx); err != nil {
+		return nil, err
 	}
-	return beginFolder(name, location)
+	if err := s.acquire(ctx); err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
 // CheckReplaceable returns the error with which Begin would refuse an output for
 // its content.
-func CheckReplaceable(name, location string) error {
-	if folder, err := s3url.Parse(location); err == nil {
-		_, err := (&bucketStage{name: name, folder: folder}).checkReplaceable(context.Background())
-		return err
+func CheckReplaceable(ctx context.Context, name, location string) error {
+	return newStage(name, location).check(ctx)
+}
+
+// Tidy removes the stage that a killed run left, and reports whether there was one.
+func Tidy(ctx context.Context, name, location string) (found bool, err error) {
+	s := newStage(name, location)
+	if found, err = s.exists(ctx); !found || err != nil {
+		return false, err
 	}
-	target, _ := Resolve(location)
-	return (&folderStage{name: name, target: target}).checkReplaceable()
+	if err := s.acquire(ctx); err != nil {
+		return false, err
+	}
+	return true, s.Close()
 }
 
 const onlyOurs = "mrhost replaces only a folder that holds nothing but what it wrote. Choose another output, or move that away."
@@ -67,6 +93,8 @@ type Content struct {
 	Record   Record       // Commit adds the versions and the files
 }
 
+const partPrefix = "part-"
+
 // A placement is a file of a store, and its name in the output.
 type placement struct {
 	store.File
@@ -79,7 +107,7 @@ func (c Content) layout() (files []placement, r Record) {
 	r.Version, r.Mrhost = recordVersion, version.Number
 	width := max(5, len(strconv.Itoa(len(c.Parts)-1)))
 	for i, part := range c.Parts {
-		name := fmt.Sprintf("part-%0*d%s", width, i, r.Suffix())
+		name := fmt.Sprintf("%s%0*d%s", partPrefix, width, i, r.Suffix())
 		files, r.Parts = append(files, placement{part, name}), append(r.Parts, Part{Name: name, Bytes: part.Size})
 	}
 	if c.Rejected.Name != "" {

@@ -85,7 +85,7 @@ func TestKilledBetweenTwoRenames(t *testing.T) {
 	testenv.Must(t, err)
 	killed := stage.(*folderStage)
 	testenv.Must(t, os.Rename(dir, killed.path("old")))
-	testenv.Must(t, killed.lock.Unlock())
+	testenv.Must(t, killed.lock.Release())
 
 	next, err := Begin(t.Context(), "out", dir)
 	testenv.Must(t, err)
@@ -94,7 +94,7 @@ func TestKilledBetweenTwoRenames(t *testing.T) {
 }
 
 func TestRecordVersions(t *testing.T) {
-	r, err := ReadRecord("testdata/v1")
+	r, err := readRecord("testdata/v1")
 	testenv.Must(t, err)
 	if r == nil || r.Name != "wordcount" || r.Reduce.Name != "sum" || r.Parts[0].Name != "part-00000" || r.Counters["output_records"] != 33584 {
 		t.Errorf("version 1 reads as %+v", r)
@@ -102,6 +102,6 @@ func TestRecordVersions(t *testing.T) {
 
 	dir := t.TempDir()
 	testenv.WriteFiles(t, dir, map[string]string{RecordName: `{"version": 2, "mrhost": "9.0.0", "parts": {}}`})
-	_, err = ReadRecord(dir)
+	_, err = readRecord(dir)
 	testenv.WantError(t, err, "mrhost 9.0.0", "newer format")
 }

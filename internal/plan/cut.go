@@ -43,7 +43,7 @@ func (p *Plan) cutTrial() {
 	for i := range ranges {
 		ranges[i].File = i
 	}
-	if first := p.Files[0]; p.Trial.Offset > 1 && first.Splittable(&p.Job) {
+	if first := p.Files[0]; p.Trial.Offset > 1 && first.SurelySplittable(&p.Job) {
 		p.Job.SplitSize = first.Size + 1
 		ranges[0].Start, ranges[0].End = p.Trial.Offset-1, first.Size+1
 	}

@@ -38,7 +38,7 @@ func (p *Plan) Seal(occasion string) {
 	// Map results outlive a change of what only the reducer or the coordinator
 	// looks at. So mending a reducer, or raising max_bad_records, loses no work.
 	job.Input, job.Output, job.Written = nil, jobfile.Path{}, nil
-	job.MaxBadRecords, job.Incremental, job.SortBuffer, job.SpillAt = 0, false, 0, 0
+	job.MaxBadRecords, job.SortBuffer, job.SpillAt = 0, 0, 0
 	if !job.MapOnly() {
 		job.Reduce, job.Style = jobfile.Step{Builtin: job.Reduce.Builtin}, output.Style{}
 	}
@@ -58,7 +58,16 @@ func (p *Plan) MapFingerprint(ranges []Range) Fingerprint {
 		}
 		_, _ = fmt.Fprintf(hash, "%q %d %q %s %d %d %d\n", f.Name, f.Size, f.Stamp, f.Format, r.Start, r.End, r.Split-ranges[0].Split)
 	}
-	return digest(p.Recipe, hash.Sum(nil))
+	return digest(p.Recipe, hash.Sum(nil), p.ShownSplit(ranges[0], ranges[0].Split))
+}
+
+// ShownSplit returns the number by which a mapper knows a split of a range. An
+// incremental job counts from 0 in each file, so that its results outlive a new one.
+func (p *Plan) ShownSplit(r Range, split int64) int64 {
+	if p.Job.Incremental {
+		return r.Start/max(p.Job.SplitSize, 1) + split - r.Split
+	}
+	return split
 }
 
 // ReduceFingerprint returns the fingerprint of what comes of reducing some runs.

@@ -55,7 +55,7 @@ func (p *Plan) Recover(ctx context.Context, st store.Store) (w Work, err error) 
 		if !IsManifest(name) {
 			continue
 		}
-		m, err := LoadManifest(st, name)
+		m, err := Read[Manifest](st, name)
 		switch {
 		case errors.Is(err, errUnreadable):
 		case err != nil || ctx.Err() != nil:

@@ -80,6 +80,3 @@ func (m *Manifest) Save(st store.Store, attempt string) error {
 	m.Name = attempt + manifestSuffix
 	return Write(st, m.Name, m)
 }
-
-// LoadManifest reads the manifest of the given name.
-func LoadManifest(st store.Store, name string) (*Manifest, error) { return Read[Manifest](st, name) }

@@ -125,8 +125,8 @@ func (e *element) checkInput() error {
 			continue
 		}
 		info, err := os.Stat(file.Path)
-		if err == nil && info.Size() < file.Size {
-			err = errors.New("the file there is shorter")
+		if err == nil && !file.Resembles(info) {
+			err = errors.New("the file there has another size or time")
 		}
 		if err != nil {
 			return diag.New("the cluster cannot reach this local input: %v", diag.Cause(err)).In(file.Name).

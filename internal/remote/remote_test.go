@@ -204,6 +204,22 @@ func TestInterruptAndClean(t *testing.T) {
 	}, "Slurm", "Kubernetes")
 }
 
+func TestTasksThatCannotBeCancelledAreNotForgotten(t *testing.T) {
+	at(t, func(t *testing.T, s *site) {
+		p := newProject(t, s, corpus("slow\n"), wordCount())
+		dir := t.TempDir()
+		t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
+		run := p.run(forEver)
+		p.await(run, ".0.progress")
+		testenv.Must(t, os.WriteFile(dir+"/squeue", []byte("#!/bin/sh\nexit 1\n"), 0o777))
+		testenv.Must(t, run.Process.Signal(os.Interrupt))
+		run.exits(130, "tasks may still be running")
+		testenv.Must(t, os.Remove(dir+"/squeue"))
+		p.start("clean").exits(0, "Removed")
+		p.leftNothing()
+	}, "Slurm")
+}
+
 func TestWhatKubernetesCannotRun(t *testing.T) { at(t, testWhatKubernetesCannotRun, "Kubernetes") }
 
 func testWhatKubernetesCannotRun(t *testing.T, s *site) {

@@ -18,8 +18,7 @@ import (
 	"github.com/mrhost/mrhost/internal/worker"
 )
 
-// patience is how long earlier tasks may go on after a later one has failed. If
-// they fail too, the job reports the first fault in its input on every run.
+// patience is as in a [worker.Pool], and longer since reports take time to arrive.
 const patience = 5 * time.Second
 
 // A tally adds up the reports of one batch.

@@ -20,7 +20,7 @@ const (
 )
 
 // ErrHeld means that another live process has a lease.
-var ErrHeld = errors.New("another process holds the lease")
+var ErrHeld = errors.New("another run is using it")
 
 // A Lease is a lock that ends soon after its holder does. It is an object that
 // is only ever replaced on the condition that its ETag is the one last seen, so

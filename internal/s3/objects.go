@@ -131,14 +131,16 @@ func Remove(ctx context.Context, folder URL, names ...string) error {
 	return nil
 }
 
-// RemoveAll deletes all that a folder holds.
-func RemoveAll(ctx context.Context, folder URL) error {
+// RemoveAll deletes all that a folder holds, but for some names.
+func RemoveAll(ctx context.Context, folder URL, except ...string) error {
 	objects, err := List(ctx, folder, "")
-	names := make([]string, len(objects))
-	for i, o := range objects {
-		names[i] = folder.Name(o.URL)
+	var names []string
+	for _, o := range objects {
+		if name := folder.Name(o.URL); !slices.Contains(except, name) {
+			names = append(names, name)
+		}
 	}
-	return errors.Join(cmp.Or(err, AbortUploads(ctx, folder)), Remove(ctx, folder, names...))
+	return errors.Join(cmp.Or(err, AbortUploads(ctx, folder, "")), Remove(ctx, folder, names...))
 }
 
 // Probe checks that a folder can be used as a store: the bucket is there, the

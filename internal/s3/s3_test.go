@@ -190,3 +190,22 @@ func TestLease(t *testing.T) {
 		t.Error("Release removed the lease of another")
 	}
 }
+
+// An upload that the server has forgotten is no success, whatever has its name.
+func TestAnAbortedUploadFails(t *testing.T) {
+	folder := s3test.Start(t)
+	data := noise(17 << 20)
+	s3test.Write(t, folder, map[string]string{"a": strings.Repeat("x", len(data))})
+	s3test.Intercept(t, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if r.Method == http.MethodPost && r.URL.Query().Has("uploadId") {
+			http.Error(w, "<Error><Code>NoSuchUpload</Code></Error>", http.StatusNotFound)
+		} else {
+			server.ServeHTTP(w, r)
+		}
+	})
+	w := s3.NewWriter(t.Context(), folder.Join("a"))
+	_, err := w.Write(data)
+	if testenv.Must(t, err); w.Close() == nil {
+		t.Error("the older object passes for the upload")
+	}
+}

@@ -2,6 +2,7 @@ package s3
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"io/fs"
 
@@ -12,27 +13,31 @@ import (
 type upload struct {
 	URL
 	id    string // empty until it is started
+	tag   string // random; tells the finished object from any other of its name
 	count int    // of the parts begun
 	parts []minio.CompletePart
-	size  int64
 }
+
+// tagName is the metadata that holds an upload's tag.
+const tagName = "X-Amz-Meta-Mrhost-Upload"
 
 func (u *upload) start(ctx context.Context) error {
 	if u.id != "" {
 		return nil
 	}
+	u.tag = rand.Text()
 	return do(ctx, "start a multipart upload of", u.URL, func(c *client) (err error) {
-		u.id, err = c.NewMultipartUpload(ctx, u.Bucket, u.Key, minio.PutObjectOptions{})
+		u.id, err = c.NewMultipartUpload(ctx, u.Bucket, u.Key, minio.PutObjectOptions{UserMetadata: map[string]string{tagName: u.tag}})
 		return err
 	})
 }
 
 // add takes in the part that a request makes.
-func (u *upload) add(ctx context.Context, number int, size int64, request func(*client, *upload) (etag string, err error)) error {
+func (u *upload) add(ctx context.Context, number int, request func(*client, *upload) (etag string, err error)) error {
 	return do(ctx, "write", u.URL, func(c *client) error {
 		etag, err := request(c, u)
 		if err == nil {
-			u.parts, u.size = append(u.parts, minio.CompletePart{PartNumber: number, ETag: etag}), u.size+size
+			u.parts = append(u.parts, minio.CompletePart{PartNumber: number, ETag: etag})
 		}
 		return err
 	})
@@ -46,16 +51,24 @@ func (u *upload) finish(ctx context.Context, err error) error {
 			return err
 		})
 		// If the answer to the first try was lost, the second finds no such upload.
-		if errors.Is(err, fs.ErrNotExist) {
-			if o, statErr := Stat(ctx, u.URL); statErr == nil && o.Size == u.size {
-				return nil
-			}
+		if errors.Is(err, fs.ErrNotExist) && u.arrived(ctx) {
+			return nil
 		}
 	}
 	if err != nil && u.id != "" {
 		_ = abort(context.WithoutCancel(ctx), u.URL, u.id) // AbortUploads gets another chance
 	}
 	return err
+}
+
+// arrived reports whether the object is the one that this upload made.
+func (u *upload) arrived(ctx context.Context) bool {
+	var info minio.ObjectInfo
+	err := do(ctx, "read", u.URL, func(c *client) (err error) {
+		info, err = c.StatObject(ctx, u.Bucket, u.Key, minio.StatObjectOptions{})
+		return err
+	})
+	return err == nil && info.Metadata.Get(tagName) == u.tag
 }
 
 func abort(ctx context.Context, u URL, id string) error {
@@ -66,13 +79,13 @@ func abort(ctx context.Context, u URL, id string) error {
 	return err
 }
 
-// AbortUploads ends the unfinished uploads in a folder, which no listing shows
-// and which cost money all the same.
-func AbortUploads(ctx context.Context, folder URL) error {
+// AbortUploads ends the unfinished uploads in a folder whose names there start with
+// prefix. No listing shows them, and they cost money all the same.
+func AbortUploads(ctx context.Context, folder URL, prefix string) error {
 	for page := (minio.ListMultipartUploadsResult{IsTruncated: true}); page.IsTruncated; {
 		key, id := page.NextKeyMarker, page.NextUploadIDMarker
 		err := do(ctx, "list the unfinished uploads in", folder, func(c *client) (err error) {
-			page, err = c.ListMultipartUploads(ctx, folder.Bucket, folder.Join("").Key, key, id, "", pageSize)
+			page, err = c.ListMultipartUploads(ctx, folder.Bucket, folder.Join(prefix).Key, key, id, "", pageSize)
 			return err
 		})
 		if errors.Is(err, fs.ErrNotExist) { // how some servers say that there are none
@@ -110,7 +123,7 @@ func copyBy(ctx context.Context, from URL, size int64, to URL, step int64) error
 	for offset := int64(0); offset < size && err == nil; offset += step {
 		u.count++
 		length := min(step, size-offset)
-		err = u.add(ctx, u.count, length, func(c *client, u *upload) (string, error) {
+		err = u.add(ctx, u.count, func(c *client, u *upload) (string, error) {
 			part, err := c.CopyObjectPart(ctx, from.Bucket, from.Key, u.Bucket, u.Key, u.id, u.count, offset, length, nil)
 			return part.ETag, copied(part.ETag, err)
 		})

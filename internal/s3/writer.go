@@ -62,7 +62,7 @@ func (w *Writer) send() error {
 	w.filling, w.spare = w.spare[:0], data
 	w.sending.Go(func() error {
 		opts := minio.PutObjectPartOptions{Sha256Hex: digest(data), DisableContentSha256: true}
-		return w.upload.add(w.ctx, number, int64(len(data)), func(c *client, u *upload) (string, error) {
+		return w.upload.add(w.ctx, number, func(c *client, u *upload) (string, error) {
 			part, err := c.PutObjectPart(w.ctx, u.Bucket, u.Key, u.id, number, bytes.NewReader(data), int64(len(data)), opts)
 			return part.ETag, err
 		})

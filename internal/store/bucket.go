@@ -20,7 +20,7 @@ func (b Bucket) Location() string { return b.Folder.String() }
 func (b Bucket) Prepare() error { return s3.Probe(context.Background(), b.Folder) }
 
 // Destroy implements [Store].
-func (b Bucket) Destroy() error { return s3.RemoveAll(context.Background(), b.Folder) }
+func (b Bucket) Destroy() error { return s3.RemoveAll(context.Background(), b.Folder, lockName) }
 
 // Create implements [Store].
 func (b Bucket) Create(name string) (io.WriteCloser, error) {
@@ -54,6 +54,7 @@ func (b Bucket) List(prefix string) (map[string]int64, error) {
 	for _, o := range objects {
 		sizes[b.Folder.Name(o.URL)] = o.Size
 	}
+	delete(sizes, lockName)
 	return sizes, err
 }
 

@@ -24,11 +24,11 @@ func (f Folder) Location() string { return string(f) }
 // Prepare implements [Store]. The folder is the user's alone, since it holds
 // their data.
 func (f Folder) Prepare() (err error) {
-	for range 3 { // another job's Destroy may take the folder above away
+	for range 10 { // another run may take either folder away meanwhile
 		if err = os.MkdirAll(filepath.Dir(string(f)), 0o777); err == nil {
 			err = os.MkdirAll(string(f), 0o700)
 		}
-		if !errors.Is(err, fs.ErrNotExist) {
+		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrExist) {
 			break
 		}
 	}
@@ -40,7 +40,15 @@ func (f Folder) Destroy() error {
 	if err := failpoint.At("destroy", string(f)); err != nil {
 		return err
 	}
-	return os.RemoveAll(string(f))
+	entries, err := os.ReadDir(string(f))
+	err = unlessMissing(err)
+	for _, entry := range entries {
+		if entry.Name() != lockName {
+			err = errors.Join(err, os.RemoveAll(f.Path(entry.Name())))
+		}
+	}
+	_ = os.Remove(string(f)) // unless it is locked
+	return err
 }
 
 // Create implements [Store].
@@ -107,7 +115,7 @@ func (f Folder) List(prefix string) (map[string]int64, error) {
 	entries, err := os.ReadDir(string(f))
 	sizes := map[string]int64{}
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), prefix) || entry.IsDir() {
+		if !strings.HasPrefix(entry.Name(), prefix) || entry.IsDir() || entry.Name() == lockName {
 			continue
 		}
 		if info, err := entry.Info(); err == nil { // or else it has just been removed

@@ -7,10 +7,15 @@ package store
 
 import (
 	"bufio"
+	"context"
 	"io"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
+	"github.com/mrhost/mrhost/internal/s3"
 	"github.com/mrhost/mrhost/internal/s3/s3url"
 )
 
@@ -22,7 +27,11 @@ type Store interface {
 	// Prepare makes the store if it is new, and checks that it can be written.
 	// Only the coordinator calls it, so a late task cannot bring a folder back.
 	Prepare() error
-	// Destroy removes the store with all that it holds, finished or not.
+	// Lock prepares the store and claims it. If another process has it for longer
+	// than wait, the error is [ErrLocked].
+	Lock(ctx context.Context, wait time.Duration) (Lock, error)
+	// Destroy removes the store with all that it holds, finished or not. One that is
+	// locked stays, empty, until it is released.
 	Destroy() error
 
 	// Create starts a file. Nobody may read it before Close has returned.
@@ -54,6 +63,25 @@ func Open(location string) (Store, error) {
 		return nil, err
 	}
 	return Bucket{folder}, nil
+}
+
+// Find returns the names that start with prefix in a folder or under a URL.
+func Find(ctx context.Context, location, prefix string) (names []string, err error) {
+	if folder, err := s3url.Parse(location); err == nil {
+		objects, err := s3.List(ctx, folder, prefix)
+		for _, o := range objects {
+			name, _, _ := strings.Cut(folder.Name(o.URL), "/")
+			names = append(names, name)
+		}
+		return slices.Compact(names), err
+	}
+	entries, err := os.ReadDir(location)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), prefix) {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, unlessMissing(err)
 }
 
 // Join returns the location of a name in a folder or under a URL.

@@ -94,10 +94,15 @@ func (g *guest) run() error {
 		return err
 	case g.in.peek() != nil:
 		return g.leftInput()
-	case g.trace == nil:
-		g.mu.Lock()
-		defer g.mu.Unlock()
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.trace == nil {
 		g.log.addLines(&g.output)
+	}
+	if at := &g.watch.Position; at.Stage == watch.InBatch && at.Records > 1 {
+		// It has been given all records, and nothing tells how many it has looked at.
+		g.warn("the " + g.role.Noun() + " ended before it was told that its input had, so it may have ignored the last records")
 	}
 	return g.in.err()
 }

@@ -2,9 +2,11 @@ package task
 
 import (
 	"cmp"
+	"errors"
 	"time"
 
 	"github.com/mrhost/mrhost/abi"
+	"github.com/mrhost/mrhost/internal/diag"
 	"github.com/mrhost/mrhost/internal/observe"
 	"github.com/mrhost/mrhost/internal/output"
 	"github.com/mrhost/mrhost/internal/plan"
@@ -69,7 +71,7 @@ func (a *attempt) mapAll(in *splits) (err error) {
 	m.Anchor, m.Fingerprint, m.Taken = a.plan.AnchorOf(ranges[0]), a.plan.MapFingerprint(ranges), a.plan.Bytes(ranges...)
 	m.Counters[plan.MapInputRecords] = in.records
 	if in.close(); in.warning != nil {
-		m.Warnings = append(m.Warnings, in.warning.Error())
+		a.warn(in.warning.Error())
 	}
 	return nil
 }
@@ -112,4 +114,23 @@ func (a *attempt) activities(role watch.Role) (fetch, take observe.Activity) {
 		return observe.Read, observe.Write
 	}
 	return observe.Read, observe.Collect
+}
+
+// runTrial is runMap for a trial.
+func (a *attempt) runTrial(trial *plan.Trial) (err error) {
+	if a.trace, err = newTrace(a.store); err != nil {
+		return err
+	}
+	in := a.openSplits()
+	defer in.close()
+	in.seek(Place{Mark: trial.Offset})
+	if trial.HasOffset && in.err() == nil && (!in.hasNext || in.next.mark != trial.Offset) {
+		e := diag.New("no record starts here").At(diag.Offset(a.plan.Files[0].Name, trial.Offset))
+		if in.hasNext {
+			e = e.Fix("The next one starts at offset %d.", in.next.mark)
+		}
+		return errors.Join(e, a.trace.close())
+	}
+	in.limit = trial.Records
+	return errors.Join(a.mapAll(in), a.trace.close())
 }

@@ -62,10 +62,13 @@ func (s *stream) environment(own map[string]string) map[string]string {
 			env[strings.ReplaceAll(name, ".", "_")] = value
 		}
 	}
-	if s.role == watch.Map {
-		env["mapreduce_map_input_file"] = s.plan.Files[s.watch.Position.File].Name
+	number := s.number
+	if file := s.watch.Position.File; s.role == watch.Map {
+		ranges := s.plan.Maps[s.Task] // one for each of some consecutive files
+		env["mapreduce_map_input_file"] = s.plan.Files[file].Name
+		number = s.plan.ShownSplit(ranges[max(file-ranges[0].File, 0)], number)
 	}
-	env["mapreduce_task_partition"] = strconv.FormatInt(s.number, 10)
+	env["mapreduce_task_partition"] = strconv.FormatInt(number, 10)
 	if s.trace != nil {
 		env["PYTHONUNBUFFERED"] = "1" // so that each pair shows under its record
 	}

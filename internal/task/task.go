@@ -138,8 +138,15 @@ func (a *attempt) writePart(write func(*output.PartFile) error) error {
 	}
 	a.manifest.Parts = append(a.manifest.Parts, draft)
 	a.manifest.Counters[plan.OutputRecords] += part.Pairs
-	if part.HasLineBreaks() && !slices.Contains(a.manifest.Warnings, lineBreaks) {
-		a.manifest.Warnings = append(a.manifest.Warnings, lineBreaks)
+	if part.HasLineBreaks() {
+		a.warn(lineBreaks)
 	}
 	return nil
+}
+
+// warn adds a warning to the result, once.
+func (a *attempt) warn(text string) {
+	if !slices.Contains(a.manifest.Warnings, text) {
+		a.manifest.Warnings = append(a.manifest.Warnings, text)
+	}
 }

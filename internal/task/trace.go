@@ -108,22 +108,3 @@ func (t *trace) close() error {
 	t.stage("")
 	return errors.Join(t.err, t.file.Close())
 }
-
-// runTrial is runMap for a trial.
-func (a *attempt) runTrial(trial *plan.Trial) (err error) {
-	if a.trace, err = newTrace(a.store); err != nil {
-		return err
-	}
-	in := a.openSplits()
-	defer in.close()
-	in.seek(Place{Mark: trial.Offset})
-	if trial.HasOffset && in.err() == nil && (!in.hasNext || in.next.mark != trial.Offset) {
-		e := diag.New("no record starts here").At(diag.Offset(a.plan.Files[0].Name, trial.Offset))
-		if in.hasNext {
-			e = e.Fix("The next one starts at offset %d.", in.next.mark)
-		}
-		return errors.Join(e, a.trace.close())
-	}
-	in.limit = trial.Records
-	return errors.Join(a.mapAll(in), a.trace.close())
-}

@@ -20,14 +20,10 @@ type File struct {
 	path string // absolute, with links resolved
 }
 
-// Reserve checks, before any work, that a report can be written under a name and
-// would do no harm there, nor to the jobs' outputs. It leaves nothing on the disk.
-func Reserve(name string, outputs []jobfile.Path) (*File, error) {
-	current, err := jobfile.Folder(".")
-	if err != nil {
-		return nil, err
-	}
-	path := jobfile.Path{Dir: current, Text: name}
+// Reserve checks, before any work, that a report can be written at a path and would
+// do no harm there, nor to the jobs' inputs and outputs. It leaves nothing on the disk.
+func Reserve(path jobfile.Path, inputs, outputs []jobfile.Path) (*File, error) {
+	name := path.Text
 	if path.IsS3() {
 		return nil, diag.New("--report writes only a local file").In(name).Fix("Write --report report.html, and copy that.")
 	}
@@ -41,6 +37,14 @@ func Reserve(name string, outputs []jobfile.Path) (*File, error) {
 		return nil, f.explain(errors.New("it is not a plain file"))
 	} else if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return nil, f.explain(err)
+	}
+
+	for _, in := range inputs {
+		base, pattern := in.Glob()
+		base, _ = output.Resolve(base)
+		if rel, _ := filepath.Rel(base, f.path); jobfile.Within(f.path, base) && (rel == "." || jobfile.Takes(pattern, filepath.ToSlash(rel))) {
+			return nil, diag.New("the report would be a part of the input %s", in.Text).In(name).Fix("Put it elsewhere, or start its name with _.")
+		}
 	}
 
 	dir := filepath.Dir(f.path)

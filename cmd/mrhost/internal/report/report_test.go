@@ -143,13 +143,13 @@ func TestReserve(t *testing.T) {
 		refused["link.html"], refused["link/r.html"] = "ends in .html", "overlap"
 	}
 	for name, want := range refused {
-		_, err := Reserve(name, outputs)
+		_, err := Reserve(jobfile.Path{Dir: dir, Text: name}, nil, outputs)
 		testenv.WantError(t, err, want)
 	}
 
 	for _, name := range []string{"old.html", "data/r.HTM", "new/r.html"} {
 		before, _ := os.ReadFile(name)
-		file, err := Reserve(name, outputs)
+		file, err := Reserve(jobfile.Path{Dir: dir, Text: name}, nil, outputs)
 		testenv.Must(t, err)
 		if after, _ := os.ReadFile(name); string(after) != string(before) {
 			t.Errorf("Reserve changed %s", name)
