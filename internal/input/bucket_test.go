@@ -96,5 +96,8 @@ func TestRangesOfAnObject(t *testing.T) {
 		if got != text {
 			t.Errorf("%s gives %q", file.Name, got)
 		}
+		if sure := file.SurelySplittable(job); sure != strings.HasSuffix(file.Name, "plain") {
+			t.Errorf("%s is splittable: %v", file.Name, sure)
+		}
 	}
 }

@@ -104,6 +104,7 @@ func TestWrongSettings(t *testing.T) {
 		`columns = ["a", 2]`:                             "a list of names, or a list of numbers",
 		`columns = [0]`:                                  "from 1",
 		`field_separator = '\t'`:                         "in double quotes",
+		`encoding = "iso-2022-kr"`:                       "cannot decode",
 		`encoding = "ansi"`:                              "windows-1252",
 		`header = ["a"]`:                                 "only for the output_format",
 		`compress = "gz"`:                                `Did you mean "gzip"?`,
