@@ -4,5 +4,7 @@ package store
 
 import "os"
 
-// startWriteback does nothing: only Linux has a call for it.
+// These do nothing: only Linux has calls for them.
+
 func startWriteback(*os.File, int64, int64) {}
+func uncache(*os.File, int64, int64)        {}

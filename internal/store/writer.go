@@ -8,8 +8,14 @@ import (
 	"github.com/mrhost/mrhost/internal/failpoint"
 )
 
-// writebackSize is how much a durable file grows before the disk is set to work.
-const writebackSize = 16 << 20
+const (
+	// writebackSize is how much a durable file grows before the disk is set to work.
+	writebackSize = 16 << 20
+	// cachedSize is how much of a durable file stays in the page cache, for a job that
+	// reads it next. The rest would crowd out the runs that it is being made of, and
+	// the kernel would have to find fresh memory for all of it.
+	cachedSize = 256 << 20
+)
 
 // A writer writes a file of a [Folder].
 type writer struct {
@@ -45,6 +51,9 @@ func (w *writer) Write(p []byte) (int, error) {
 	n, err := w.file.Write(p)
 	if w.written += int64(n); w.durable && w.written-w.onDisk >= writebackSize {
 		startWriteback(w.file, w.onDisk, w.written-w.onDisk)
+		if w.onDisk > cachedSize {
+			uncache(w.file, cachedSize, w.onDisk-cachedSize)
+		}
 		w.onDisk = w.written
 	}
 	return n, err
