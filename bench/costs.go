@@ -11,9 +11,6 @@ import (
 
 // These cases show what a feature costs.
 
-// costRuns is how many runs it takes to see a few percent.
-const costRuns = 11
-
 func (b *bench) beforeAndAfter() error {
 	if b.before == "" {
 		b.leaveOut("this case", errors.New("-before is not set"))
@@ -30,7 +27,7 @@ func (b *bench) beforeAndAfter() error {
 		// The earlier binary has no --force, and never skips.
 		before := b.job("before", input, work.settings)
 		before.args[0], before.check = b.before, func(stdout []byte) error { _, err := doneCounters(stdout); return err }
-		if err := b.extraCPU(work.name+": CPU time beside the earlier binary", b.mrhost("now", input, work.settings), before, 3); err != nil {
+		if err := b.extraCPU(work.name+": CPU time beside the earlier binary", b.mrhost("now", input, work.settings), before, 11, 3); err != nil {
 			return err
 		}
 	}
@@ -43,12 +40,13 @@ func (b *bench) report() error {
 		return err
 	}
 	with := b.mrhost("with", input, countWords, "--report", "report.html")
-	return b.extraCPU("word count: CPU time with `--report`", with, b.mrhost("without", input, countWords), 2)
+	const rounds = 101 // two runs differ by a tenth, and the target is a fiftieth
+	return b.extraCPU("word count: CPU time with `--report`", with, b.mrhost("without", input, countWords), rounds, 2)
 }
 
 // extraCPU notes how many percent more CPU time p takes than base, round by round.
-func (b *bench) extraCPU(what string, p, base *program, target float64) error {
-	p.runs, base.runs = costRuns, costRuns
+func (b *bench) extraCPU(what string, p, base *program, rounds int, target float64) error {
+	p.runs, base.runs = rounds, rounds
 	if err := b.compare(p, base); err != nil {
 		return err
 	}
@@ -58,7 +56,7 @@ func (b *bench) extraCPU(what string, p, base *program, target float64) error {
 	}
 	b.note(figure{
 		What: what, Target: fmt.Sprintf("at most +%g%%", target), Missed: median(extra) > target,
-		Value: fmt.Sprintf("%+.1f%% (%+.0f to %+.0f, %d runs)", median(extra), slices.Min(extra), slices.Max(extra), costRuns),
+		Value: fmt.Sprintf("%+.1f%% (%+.0f to %+.0f, %d runs)", median(extra), slices.Min(extra), slices.Max(extra), rounds),
 	})
 	return nil
 }
