@@ -3,15 +3,14 @@ package host
 import (
 	"context"
 	"crypto/rand"
-	"path/filepath"
 	"reflect"
-	"slices"
 
 	"github.com/mrhost/mrhost/internal/cache"
 	"github.com/mrhost/mrhost/internal/diag"
 	"github.com/mrhost/mrhost/internal/module"
 	"github.com/mrhost/mrhost/internal/output"
 	"github.com/mrhost/mrhost/internal/sandbox"
+	"github.com/mrhost/mrhost/internal/toolchain"
 	"github.com/mrhost/mrhost/internal/watch"
 )
 
@@ -71,7 +70,7 @@ func (c *coordinator) scope() module.Scope {
 	add(s.Others, c.file)
 	for _, file := range c.plan.Files {
 		// A script may import one that is also input.
-		s.Others[file.Path] = !slices.Contains([]string{".py", ".js", ".mjs"}, filepath.Ext(file.Path))
+		s.Others[file.Path] = !toolchain.IsScript(file.Path)
 	}
 	return s
 }

@@ -33,7 +33,7 @@ func (j *Job) Feeds(path Path) bool {
 	case !Within(output, base):
 		return false
 	}
-	rel, _ := below(output+"/part-00000"+j.Style.Suffix(), base)
+	rel, _ := Below(output+"/part-00000"+j.Style.Suffix(), base)
 	return Takes(pattern, rel)
 }
 

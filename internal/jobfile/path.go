@@ -91,12 +91,12 @@ func Folder(path string) (string, error) {
 // Within reports whether path is dir or lies below it. Both must be absolute
 // paths or clean URLs.
 func Within(path, dir string) bool {
-	_, ok := below(path, dir)
+	_, ok := Below(path, dir)
 	return ok
 }
 
-// below returns the way from dir down to path, with slashes, if there is one.
-func below(path, dir string) (rel string, ok bool) {
+// Below returns the way from dir down to path, with slashes, if there is one.
+func Below(path, dir string) (rel string, ok bool) {
 	if s3url.Is(path) || s3url.Is(dir) {
 		if path == dir {
 			return ".", true

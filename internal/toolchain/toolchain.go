@@ -36,6 +36,12 @@ type language struct {
 // languages are in the order in which their markers are tried.
 var languages = []*language{&rust, &golang, &zig, &c, &assemblyScript, &javaScript, &python}
 
+// IsScript reports whether a file is source that an interpreter reads as it runs.
+func IsScript(path string) bool {
+	suffix := filepath.Ext(path)
+	return slices.Contains(python.suffixes, suffix) || slices.Contains(javaScript.suffixes, suffix)
+}
+
 // maxModule is the size of the largest module file.
 const maxModule = 256 << 20
 

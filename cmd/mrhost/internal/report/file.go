@@ -42,7 +42,7 @@ func Reserve(path jobfile.Path, inputs, outputs []jobfile.Path) (*File, error) {
 	for _, in := range inputs {
 		base, pattern := in.Glob()
 		base, _ = output.Resolve(base)
-		if rel, _ := filepath.Rel(base, f.path); jobfile.Within(f.path, base) && (rel == "." || jobfile.Takes(pattern, filepath.ToSlash(rel))) {
+		if rel, ok := jobfile.Below(f.path, base); ok && (rel == "." || jobfile.Takes(pattern, rel)) {
 			return nil, diag.New("the report would be a part of the input %s", in.Text).In(name).Fix("Put it elsewhere, or start its name with _.")
 		}
 	}
